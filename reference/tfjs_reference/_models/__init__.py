@@ -1,0 +1,1 @@
+"""Reading model files and running the models in them, for both packages."""

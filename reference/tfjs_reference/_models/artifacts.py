@@ -1,0 +1,173 @@
+"""Finding and parsing a model's JSON file, wherever it is kept."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from tfjs_reference._core.errors import TfjsError, TfjsFileNotFoundError, TfjsTypeError
+from tfjs_reference._models import limits
+from tfjs_reference._models.stores import FolderStore, Store, WebStore, ZipStore, open_zip
+
+Source = str | os.PathLike[str]
+Kind = Literal["graph", "layers"]
+
+_USUAL_NAME = "model.json"
+_ZIP_MAGIC = b"PK"
+
+
+@dataclass(frozen=True)
+class Artifacts:
+    """A model's parsed JSON, and the way to the files beside it."""
+
+    document: dict[str, Any]
+    kind: Kind
+    name: str
+    store: Store
+
+    def read_sibling(self, path: str) -> bytes | None:
+        """A small file beside the model's JSON, or None if there is none."""
+        try:
+            return self.store.read(path, limits.MAX_JSON_BYTES)
+        except TfjsFileNotFoundError:
+            return None
+
+
+def read_artifacts(source: Source) -> Artifacts:
+    """Read a model's JSON from a file of any name, a folder, a zip or an http(s) URL."""
+    document, name, store = read_document(source)
+    kind = _kind_of(document)
+    if kind is not None:
+        return Artifacts(document, kind, name, store)
+    if isinstance(document, list):
+        raise TfjsError(
+            f"{name} holds a list, not a model; read a bare weight manifest with io.load_weights"
+        )
+    raise TfjsError(
+        f"{name} is not a tfjs model: it has no modelTopology with graph nodes or Keras layers"
+    )
+
+
+def read_document(source: Source) -> tuple[Any, str, Store]:
+    """The JSON that `source` stands for, its name for messages, and the store of its folder."""
+    text = os.fspath(source) if isinstance(source, os.PathLike) else source
+    if not isinstance(text, str):
+        raise TfjsTypeError(f"source must be a path or a URL, got {type(source).__name__}")
+    try:
+        if text.lower().startswith(("http://", "https://")):
+            return _from_web(text)
+        # tfjs-node spells local paths this way.
+        return _from_disk(Path(os.path.expanduser(text.removeprefix("file://"))))
+    except TfjsError:
+        raise
+    except (OSError, ValueError) as error:
+        raise TfjsError(f"cannot read {text}: {error}") from None
+
+
+def refuse_stand_in(head: bytes, name: str) -> None:
+    """Refuse the two things that a failed download leaves in place of a file."""
+    start = head[:256].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    if start.startswith(b"version https://git-lfs"):
+        raise TfjsError(f"{name} is a Git LFS pointer, not the file itself: run `git lfs pull`")
+    if start.startswith((b"<!doctype html", b"<html", b"<head>", b"<?xml ")):
+        raise TfjsError(f"{name} is an HTML or XML page, not the file itself: download it again")
+
+
+def parse_json(data: bytes, name: str) -> Any:
+    """Parse a JSON file, within the limit on nesting."""
+    refuse_stand_in(data, name)
+    too_deep = f"{name} is nested deeper than the limit of {limits.MAX_JSON_DEPTH} levels"
+    try:
+        document = json.loads(data)
+    except RecursionError:
+        raise TfjsError(too_deep) from None
+    except ValueError as error:
+        raise TfjsError(f"{name} is not valid JSON: {error}") from None
+    level = [document] if isinstance(document, (dict, list)) else []
+    for _ in range(limits.MAX_JSON_DEPTH):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return document
+    raise TfjsError(too_deep)
+
+
+def _kind_of(document: Any) -> Kind | None:
+    topology = document.get("modelTopology") if isinstance(document, dict) else None
+    if not isinstance(topology, dict):
+        return None
+    if "node" in topology:
+        return "graph"
+    return "layers" if "model_config" in topology or "class_name" in topology else None
+
+
+def _from_disk(path: Path) -> tuple[Any, str, Store]:
+    if path.is_dir():
+        files = [file.name for file in path.iterdir() if file.is_file()]
+        path /= _choose(FolderStore(path), files, str(path))
+    store = FolderStore(path.parent, path.name)
+    with store.open(path.name) as stream:
+        is_zip = stream.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC
+    return _from_zip(path, str(path)) if is_zip else _from_store(store, path.name)
+
+
+def _from_zip(file: Path | IO[bytes], name: str) -> tuple[Any, str, Store]:
+    archive = open_zip(file, name)
+    whole = ZipStore(archive, name)
+    folder, _, model_file = _choose(whole, whole.members, name).rpartition("/")
+    return _from_store(ZipStore(archive, name, folder), model_file)
+
+
+def _from_web(url: str) -> tuple[Any, str, Store]:
+    from urllib.parse import unquote, urlsplit
+
+    parts = urlsplit(url)
+    folder, _, last = parts.path.rpartition("/")
+    model_file = unquote(last) or _USUAL_NAME
+    store = WebStore(f"{parts.scheme}://{parts.netloc}{folder}", parts.query)
+    name = store.describe(model_file)
+    named_zip = model_file.lower().endswith(".zip")
+    data = store.read(model_file, limits.MAX_WEIGHT_BYTES if named_zip else limits.MAX_JSON_BYTES)
+    if data.startswith(_ZIP_MAGIC):
+        return _from_zip(io.BytesIO(data), name)
+    return parse_json(data, name), name, store
+
+
+def _from_store(store: Store, path: str) -> tuple[Any, str, Store]:
+    name = store.describe(path)
+    return parse_json(store.read(path, limits.MAX_JSON_BYTES), name), name, store
+
+
+def _choose(store: Store, paths: Iterable[str], place: str) -> str:
+    """The one file among `paths` that is the model's JSON."""
+    # macOS adds a "._" twin of each file to the zips that it makes.
+    found = sorted(
+        path
+        for path in paths
+        if path.lower().endswith(".json") and not path.rpartition("/")[2].startswith("._")
+    )
+    if _USUAL_NAME in found:
+        return _USUAL_NAME
+    found = [path for path in found if path.endswith("/" + _USUAL_NAME)] or found
+    if 1 < len(found) <= limits.MAX_JSON_CANDIDATES:
+        found = [path for path in found if _mentions_weights(store, path)]
+    if not found:
+        raise TfjsFileNotFoundError(f"{place} holds no {_USUAL_NAME} or other model JSON file")
+    if len(found) > 1:
+        listed = ", ".join(found[:10]) + (", ..." if len(found) > 10 else "")
+        raise TfjsError(f"{place} holds several models ({listed}): name the one to load")
+    return found[0]
+
+
+def _mentions_weights(store: Store, path: str) -> bool:
+    data = store.read(path, limits.MAX_JSON_BYTES)
+    return b'"modelTopology"' in data or (b'"paths"' in data and b'"weights"' in data)

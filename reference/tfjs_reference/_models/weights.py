@@ -1,0 +1,171 @@
+"""Turning shards into tensors, and tensors into the bytes of a shard."""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from typing import IO, TYPE_CHECKING, Any
+
+from tfjs_reference._core.errors import TfjsError, TfjsMemoryError
+from tfjs_reference._models import limits
+from tfjs_reference._models.artifacts import Artifacts, refuse_stand_in
+from tfjs_reference._models.manifest import WeightEntry, WeightGroup, parse_manifest
+from tfjs_reference._models.stores import Store, contained, read_up_to
+
+if TYPE_CHECKING:
+    from tfjs_reference._core.tensor import Tensor
+    from tfjs_reference._ops.namespace import Ops
+
+_STRING_LENGTH = struct.Struct("<I")
+_HEAD_BYTES = 256
+_ZERO_OR_ONE = bytes([0] + [1] * 255)
+
+
+def weight_groups(artifacts: Artifacts) -> list[WeightGroup]:
+    """A model's checked manifest. No shard is opened."""
+    return parse_manifest(artifacts.document.get("weightsManifest"), artifacts.name)
+
+
+def load_weights(tf: Ops, artifacts: Artifacts) -> dict[str, Tensor]:
+    """Every weight of a model, by name, in the manifest's order."""
+    stored = read_stored(artifacts.store, weight_groups(artifacts), artifacts.name)
+    return {entry.name: decode_weight(tf, entry, data) for entry, data in stored}
+
+
+def read_stored(
+    store: Store, groups: Iterable[WeightGroup], name: str
+) -> Iterator[tuple[WeightEntry, bytes]]:
+    """Each weight's bytes as stored. No more is read than the manifest asks for."""
+    allowance = limits.MAX_WEIGHT_BYTES
+    for group in groups:
+        with _Shards(store, group, name) as shards:
+            for entry in group.entries:
+                data = take_weight(entry, shards.read, allowance, shards.describe)
+                allowance -= len(data)
+                yield entry, data
+
+
+def take_weight(
+    entry: WeightEntry, read: Callable[[int], bytes], allowance: int, source: Callable[[], str]
+) -> bytes:
+    """Read one weight's bytes with `read`. `source` names what is being read, for messages."""
+
+    def take(count: int) -> bytes:
+        nonlocal allowance
+        allowance -= count
+        if allowance < 0:
+            raise TfjsError(
+                f"{source()}: weight {entry.name!r} takes the weights past the limit of "
+                f"{limits.MAX_WEIGHT_BYTES} bytes"
+            )
+        data = read(count)
+        if len(data) < count:
+            raise TfjsError(
+                f"{source()} is too short: the data ends {count - len(data)} bytes before the end "
+                f"of weight {entry.name!r}"
+            )
+        return data
+
+    try:
+        if entry.dtype != "string":
+            return take(entry.stored_bytes)
+        strings = bytearray()
+        for _ in range(entry.size):
+            length = take(_STRING_LENGTH.size)
+            strings += length + take(*_STRING_LENGTH.unpack(length))
+        return bytes(strings)
+    except MemoryError:
+        raise TfjsMemoryError(f"{source()}: no memory is left for weight {entry.name!r}") from None
+
+
+def decode_weight(tf: Ops, entry: WeightEntry, data: bytes) -> Tensor:
+    """The tensor that a weight's stored bytes stand for."""
+    if entry.quantization:
+        q = entry.quantization
+        code = {"uint8": "B", "uint16": "H", "float16": "e"}[q.dtype]
+        values = struct.unpack(f"<{entry.size}{code}", data)
+        if q.dtype != "float16":
+            values = tuple(value * q.scale + q.minimum for value in values)
+        if entry.dtype == "int32":
+            values = tuple(math.floor(value + 0.5) for value in values)
+        return tf.from_values(values, entry.shape, entry.dtype)
+    if entry.dtype == "string":
+        return tf.from_values(list(_split_strings(data)), entry.shape, "string")
+    if entry.dtype == "bool":
+        data = data.translate(_ZERO_OR_ONE)
+    return tf.from_bytes(data, entry.shape, entry.dtype)
+
+
+def encode_weight(tensor: Tensor) -> bytes:
+    """A tensor's bytes as a shard stores them."""
+    if tensor.dtype == "string":
+        return b"".join(_STRING_LENGTH.pack(len(text)) + text for text in tensor.bytes())
+    return tensor.to_bytes()
+
+
+def encode_weights(tensors: Mapping[str, Tensor]) -> tuple[list[dict[str, Any]], bytes]:
+    """The manifest entries of some named tensors, and the bytes of one shard that holds them."""
+    entries = [
+        {"name": name, "shape": list(tensor.shape), "dtype": tensor.dtype}
+        for name, tensor in tensors.items()
+    ]
+    return entries, b"".join(map(encode_weight, tensors.values()))
+
+
+def _split_strings(data: bytes) -> Iterator[bytes]:
+    end = 0
+    while end < len(data):
+        start = end + _STRING_LENGTH.size
+        end = start + _STRING_LENGTH.unpack_from(data, end)[0]
+        yield data[start:end]
+
+
+class _Shards(ExitStack):
+    """The shards of a group, read as one stream with one file open at a time."""
+
+    def __init__(self, store: Store, group: WeightGroup, model_name: str) -> None:
+        super().__init__()
+        try:
+            self._paths = [contained(path) for path in group.paths]
+        except TfjsError as error:
+            raise TfjsError(f"{model_name}: {error.cause}") from None
+        self._store = store
+        self._model_name = model_name
+        self._sizes: list[int] = []
+        self._stream: IO[bytes] | None = None
+        self._head = b""
+
+    def describe(self) -> str:
+        """Name the shard that is most likely at fault when the data ends early."""
+        if not self._sizes:
+            return f"{self._model_name}: a group of weights with no shards"
+        # Converters cut shards of one size, so only the last may be smaller than the rest.
+        full = max(self._sizes)
+        index = next((i for i, size in enumerate(self._sizes) if size < full), len(self._sizes) - 1)
+        return self._store.describe(self._paths[index])
+
+    def read(self, count: int) -> bytes:
+        pieces = []
+        while count > 0 and (self._stream or self._open_next()):
+            assert self._stream is not None
+            piece, self._head = self._head[:count], self._head[count:]
+            piece = piece or read_up_to(self._stream, count)
+            if not piece:
+                self.close()
+                self._stream = None
+            pieces.append(piece)
+            self._sizes[-1] += len(piece)
+            count -= len(piece)
+        return b"".join(pieces)
+
+    def _open_next(self) -> bool:
+        if len(self._sizes) == len(self._paths):
+            return False
+        path = self._paths[len(self._sizes)]
+        self._sizes.append(0)
+        self._stream = self.enter_context(self._store.open(path))
+        self._head = read_up_to(self._stream, _HEAD_BYTES)
+        refuse_stand_in(self._head, self._store.describe(path))
+        return True
