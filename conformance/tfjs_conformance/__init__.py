@@ -1,0 +1,20 @@
+"""Check implementations of TensorFlow.js against real tfjs, and against each other."""
+
+from ._case import EXACT, Case, Outcome, Tolerance
+from ._casefile import read_cases, write_cases
+from ._errors import ConformanceError
+from ._testing import assert_agree, assert_case, assert_close, corpus_params
+
+__all__ = [
+    "assert_close",
+    "assert_case",
+    "assert_agree",
+    "corpus_params",
+    "read_cases",
+    "write_cases",
+    "Case",
+    "Outcome",
+    "Tolerance",
+    "EXACT",
+    "ConformanceError",
+]

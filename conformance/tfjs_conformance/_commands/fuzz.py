@@ -1,0 +1,109 @@
+"""Draw calls, valid and invalid, and shrink those on which two sides disagree."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import random
+import re
+import time
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+from .._case import Case
+from .._casefile import write_cases
+from .._encoding import encode, to_line
+from .._judge import Verdict
+from . import _options
+
+
+def add_parser(subparsers: _options.Subparsers) -> None:
+    parser = subparsers.add_parser("fuzz", help=__doc__, description=__doc__)
+    parser.add_argument(
+        "--impl",
+        default="tfjs_wasm",
+        metavar="SIDE",
+        help=f"{_options.SIDES} (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--against",
+        default="tfjs-cpu",
+        metavar="SIDE",
+        help="the side that is taken to be right (default: %(default)s)",
+    )
+    _options.add_selection_options(parser)
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="default: a new one, which is printed"
+    )
+    parser.add_argument(
+        "--seconds",
+        type=_options.seconds,
+        default=60,
+        metavar="N",
+        help="how long to go on, for all ops together (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--findings",
+        type=_options.count,
+        default=8,
+        metavar="N",
+        help="the most kinds of disagreement to shrink for one op (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--save",
+        type=Path,
+        default=Path("findings"),
+        metavar="FOLDER",
+        help="where case files go (default: %(default)s)",
+    )
+    _options.add_side_options(parser)
+    _options.add_report_options(parser)
+    parser.set_defaults(run=run)
+
+
+def _save(case: Case, verdict: Verdict, folder: Path, source: str) -> Path:
+    stem = re.sub(r"\W", "_", case.op)
+    path = folder / f"{stem}-{zlib.crc32(to_line(encode(case.program))):08x}.jsonl"
+    # The marks did not excuse these two sides, so they must not excuse the replay.
+    write_cases(
+        path, [replace(case, expected=verdict.expected, malformed=None, difference=None)], source
+    )
+    return path
+
+
+def run(options: argparse.Namespace) -> int:
+    from .._fuzz import Fuzzer
+    from .._report import Report, Terminal, case_finding
+    from ..strategies import op_families
+
+    families = op_families(options.op, options.family)
+    seed = random.randrange(10**6) if options.seed is None else options.seed
+    report = Report(f"Fuzzing {options.impl} against {options.against}", [options.impl])
+    report.facts["seed"] = str(seed)
+    terminal = Terminal()
+    with (
+        _options.side_from(options.impl, options) as impl,
+        _options.side_from(options.against, options) as against,
+        terminal.progress(f"seed {seed}", options.seconds) as advance,
+        contextlib.suppress(KeyboardInterrupt),  # What was found so far is still reported.
+    ):
+        start = time.monotonic()
+
+        def count(case: Case, verdict: Verdict) -> None:
+            report.count(
+                families[case.op], case.op, impl.name, bool(verdict.mismatch), verdict.excuse
+            )
+            advance(time.monotonic() - start)
+
+        fuzzer = Fuzzer(impl, against, count, options.findings)
+        for case, verdict in fuzzer.findings(list(families), seed, options.seconds):
+            finding = case_finding(families[case.op], case, verdict, impl.name)
+            finding.details["Saved as"] = str(_save(case, verdict, options.save, against.name))
+            report.findings.append(finding)
+            terminal.finding(finding)
+    if unreached := len(families) - len(report.rows):
+        report.facts["ops not reached in the time"] = str(unreached)
+    terminal.summary(report)
+    _options.write_reports(report, options)
+    return 1 if report.findings else 0

@@ -1,0 +1,36 @@
+"""The bundled corpus: one file of cases for each family, answered by real tfjs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ._case import Case
+from ._casefile import read_cases
+from ._errors import ConformanceError
+from ._selection import select
+
+CORPUS_FOLDER = Path(__file__).parent / "corpus"
+CORPUS_SUFFIX = ".jsonl.gz"
+
+
+def _case_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if found := sorted([*path.glob("*.jsonl"), *path.glob(f"*{CORPUS_SUFFIX}")]):
+        return found
+    raise ConformanceError(f"{path} holds no .jsonl or {CORPUS_SUFFIX} file")
+
+
+def load_corpus(
+    paths: Sequence[Path] = (), ops: Iterable[str] = (), families: Iterable[str] = ()
+) -> list[tuple[str, Case]]:
+    """Read case files and folders, or else the bundled corpus. A file's name is its family."""
+    found = [
+        (file.name.removesuffix(".gz").removesuffix(".jsonl"), case)
+        for path in paths or [CORPUS_FOLDER]
+        for file in _case_files(path)
+        for case in read_cases(file)
+    ]
+    chosen = set(select([(family, case.op) for family, case in found], ops, families))
+    return [(family, case) for family, case in found if (family, case.op) in chosen]

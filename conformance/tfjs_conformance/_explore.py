@@ -1,0 +1,33 @@
+"""Drive Hypothesis from a command rather than from a test."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable
+
+import hypothesis
+from hypothesis import HealthCheck, Phase, Verbosity
+
+from ._case import Case
+from .strategies import cases
+
+
+def explore(op: str, seed: object, count: int, visit: Callable[[Case], None]) -> None:
+    """Call `visit` on up to `count` cases. If it raises, go on with ever simpler cases."""
+
+    @hypothesis.seed(zlib.crc32(f"{op} {seed}".encode()))
+    @hypothesis.settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate, Phase.shrink],
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @hypothesis.given(cases(op))
+    def run(case: Case) -> None:
+        visit(case)
+
+    run()

@@ -1,0 +1,110 @@
+"""Look for cases on which two sides disagree, and shrink them."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
+
+from hypothesis.errors import Flaky
+
+from ._case import Case
+from ._explore import explore
+from ._judge import Verdict, judge
+from ._shrink import shrink_tensors
+from ._sides import Side
+from ._values import tensors_in
+
+# Hypothesis starts each run with its simplest cases, so the runs grow after a first quick look.
+_FIRST_ROUND, _LARGEST_ROUND = 20, 320
+_SHRINK_SECONDS = 4.0
+
+Signature: TypeAlias = tuple[str, bool, frozenset[str]]
+
+
+class _OutOfTime(BaseException):
+    """Hypothesis would take an Exception for a failure, and shrink it."""
+
+
+class _Disagreement(Exception):
+    pass
+
+
+def _signature(case: Case, verdict: Verdict) -> Signature | None:
+    """What tells one fault from another: the kind of mismatch and the kind of input."""
+    if verdict.mismatch is None:
+        return None
+    tensors = list(tensors_in(case.program))
+    traits = {t.dtype for t in tensors if t.dtype in ("string", "complex64", "bool")}
+    traits |= {"empty" for t in tensors if t.size == 0}
+    if "unsupported" in verdict.mismatch.kind:
+        return verdict.mismatch.kind, False, frozenset()
+    return verdict.mismatch.kind, bool(case.malformed), frozenset(traits)
+
+
+class _Hunt:
+    """One run of Hypothesis on one op, which ends with at most one shrunk finding."""
+
+    def __init__(self, fuzzer: Fuzzer, op: str, deadline: float) -> None:
+        self._fuzzer, self._op, self._deadline = fuzzer, op, deadline
+        self._target: Signature | None = None
+        self.finding: tuple[Case, Verdict] | None = None
+
+    def _fails(self, case: Case) -> bool:
+        if time.monotonic() > self._deadline:
+            raise _OutOfTime
+        verdict = judge(case, self._fuzzer.impl, self._fuzzer.against)
+        signature = _signature(case, verdict)
+        if self._target is None:
+            self._fuzzer.on_verdict(case, verdict)
+            known = self._fuzzer.known[self._op]
+            if signature is None or signature in known or len(known) >= self._fuzzer.most_findings:
+                return False
+            known.add(signature)
+            self._target, self._deadline = signature, time.monotonic() + _SHRINK_SECONDS
+        if signature == self._target:
+            self.finding = case, verdict
+        return signature == self._target
+
+    def _visit(self, case: Case) -> None:
+        if self._fails(case):
+            raise _Disagreement
+
+    def run(self, seed: object, count: int) -> None:
+        # A side that reads memory which it never wrote is flaky, and its finding still stands.
+        with contextlib.suppress(_OutOfTime, _Disagreement, Flaky):
+            explore(self._op, seed, count, self._visit)
+        if self.finding:
+            self._deadline = time.monotonic() + _SHRINK_SECONDS / 2
+            with contextlib.suppress(_OutOfTime):
+                shrink_tensors(self.finding[0], self._fails)
+
+
+class Fuzzer:
+    def __init__(
+        self,
+        impl: Side,
+        against: Side,
+        on_verdict: Callable[[Case, Verdict], None] = lambda case, verdict: None,
+        most_findings: int = 8,
+    ) -> None:
+        self.impl, self.against = impl, against
+        self.on_verdict, self.most_findings = on_verdict, most_findings
+        self.known: defaultdict[str, set[Signature]] = defaultdict(set)
+
+    def findings(
+        self, ops: Sequence[str], seed: int, seconds: float
+    ) -> Iterator[tuple[Case, Verdict]]:
+        """Give the ops turns until the time is up, and yield each new kind of disagreement."""
+        deadline = time.monotonic() + seconds
+        for turn in itertools.count():
+            for op in ops:
+                if time.monotonic() > deadline:
+                    return
+                hunt = _Hunt(self, op, deadline)
+                hunt.run((seed, turn), min(_FIRST_ROUND << turn, _LARGEST_ROUND))
+                if hunt.finding:
+                    yield hunt.finding

@@ -1,0 +1,13 @@
+// Run cases on real tfjs: node serve.js FOLDER BACKEND
+"use strict";
+const { runProgram } = require("./evaluate.js");
+const { loadTfjs } = require("./load.js");
+const { outcomeOf, serve } = require("./protocol.js");
+
+loadTfjs(process.argv[2], process.argv[3]).then((tf) =>
+  serve(async ({ program }) => {
+    const outcome = await outcomeOf(tf, () => runProgram(tf, program));
+    if (!outcome.failure) tf.disposeVariables();
+    return outcome;
+  }),
+);

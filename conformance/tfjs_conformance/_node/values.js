@@ -1,0 +1,83 @@
+// Data in the case format, to and from JavaScript. See docs/case-format.md.
+"use strict";
+
+const SPECIAL_NUMBERS = { nan: NaN, inf: Infinity, "-inf": -Infinity, "-0": -0 };
+const ARRAYS = {
+  float32: Float32Array,
+  complex64: Float32Array,
+  int32: Int32Array,
+  bool: Uint8Array,
+  uint8: Uint8Array,
+};
+
+/** tfjs returned a tensor whose shape and data do not make sense together. */
+class Malformed extends Error {}
+
+const camelCase = (name) => name.replace(/_([a-z0-9])/g, (_, letter) => letter.toUpperCase());
+const snakeCase = (name) => name.replace(/(?<=[a-z0-9])[A-Z]+/g, (s) => `_${s.toLowerCase()}`);
+const decodeNumber = (value) => (typeof value === "string" ? SPECIAL_NUMBERS[value] : value);
+const decodeBytes = (hex) => new Uint8Array(Buffer.from(hex, "hex"));
+
+function decodeArray({ dtype, values, base64 }) {
+  if (base64 === undefined) return ARRAYS[dtype].from(values, decodeNumber);
+  return new ARRAYS[dtype](new Uint8Array(Buffer.from(base64, "base64")).buffer);
+}
+
+function decodeTensor(tf, value) {
+  const { dtype, shape } = value;
+  if (dtype === "string") {
+    const raw = (text) => (text.hex ? decodeBytes(text.hex) : new Uint8Array(Buffer.from(text)));
+    return tf.engine().makeTensor(value.values.map(raw), shape, dtype);
+  }
+  const data = decodeArray(value);
+  if (dtype !== "complex64") return tf.tensor(data, shape, dtype);
+  const part = (offset) => tf.tensor(data.filter((_, i) => i % 2 === offset), shape);
+  return tf.complex(part(0), part(1));
+}
+
+function encodeNumber(value) {
+  const special = Object.keys(SPECIAL_NUMBERS).find((k) => Object.is(SPECIAL_NUMBERS[k], value));
+  return special ? { type: "number", value: special } : value;
+}
+
+const encodeBytes = (raw) => ({ type: "bytes", hex: Buffer.from(raw).toString("hex") });
+
+function encodeTensor(tf, tensor) {
+  const { dtype } = tensor;
+  const shape = Array.from(tensor.shape);
+  if (!shape.every((size) => Number.isSafeInteger(size) && size >= 0)) {
+    throw new Malformed(`its shape is [${shape}]`);
+  }
+  if (dtype !== "string" && (dtype === "uint8" || !ARRAYS[dtype])) {
+    throw new Malformed(`its dtype is ${dtype}`);
+  }
+  const data = dtype === "string" ? tf.engine().readSync(tensor.dataId) : tensor.dataSync();
+  const count = shape.reduce((a, b) => a * b, dtype === "complex64" ? 2 : 1);
+  if (data?.length !== count) throw new Malformed(`${data?.length} values for shape [${shape}]`);
+  const head = { type: "tensor", dtype, shape };
+  if (dtype === "string") {
+    const values = Array.from(data);
+    if (!values.every((raw) => raw instanceof Uint8Array)) throw new Malformed("it holds no text");
+    return { ...head, values: values.map(encodeBytes) };
+  }
+  const typed = ARRAYS[dtype].from(data, dtype === "bool" ? (v) => (v ? 1 : 0) : undefined);
+  if (dtype === "int32" && !typed.every((v, i) => v === data[i])) {
+    throw new Malformed("an int32 tensor holds values that are no int32");
+  }
+  return { ...head, base64: Buffer.from(typed.buffer).toString("base64") };
+}
+
+function encode(tf, value) {
+  if (value === undefined || value === null) return null;
+  if (typeof value === "number") return encodeNumber(value);
+  if (typeof value !== "object") return value;
+  if (value instanceof tf.Tensor) return encodeTensor(tf, value);
+  if (value instanceof tf.TensorBuffer) return encodeTensor(tf, value.toTensor());
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) {
+    return Array.from(value, (element) => encode(tf, element));
+  }
+  const fields = Object.entries(value).map(([key, field]) => [snakeCase(key), encode(tf, field)]);
+  return { type: "record", fields: Object.fromEntries(fields) };
+}
+
+module.exports = { Malformed, camelCase, decodeArray, decodeBytes, decodeNumber, decodeTensor, encode };

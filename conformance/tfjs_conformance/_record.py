@@ -1,0 +1,48 @@
+"""Choose the cases of one op that are worth a place in a corpus."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import replace
+
+from ._case import Case
+from ._encoding import encode, to_line
+from ._explore import explore
+from ._sides import Side
+from ._values import tensors_in
+
+# Hypothesis draws runs of near copies, so cases are sampled from many more.
+_DRAWN_FOR_EACH_KEPT = 8
+# Most of a corpus's bytes would go to a few large tensors, so each op gets only one such case.
+_MOST_ELEMENTS, _MOST_ELEMENTS_ONCE = 250, 2500
+
+
+def record_op(op: str, side: Side, seed: int, count: int) -> list[Case]:
+    """Draw cases and have `side` answer them. At most a quarter of those kept are refusals."""
+    drawn: dict[bytes, Case] = {}
+
+    def collect(case: Case) -> None:
+        if not case.difference:
+            drawn[to_line(encode(case.program))] = case
+
+    explore(op, seed, count * _DRAWN_FOR_EACH_KEPT, collect)
+    candidates = list(drawn.values())
+    random.Random(seed).shuffle(candidates)
+    kept: list[Case] = []
+    refusals_left, most_elements = max(1, count // 4), _MOST_ELEMENTS_ONCE
+    for case in candidates:
+        if len(kept) == count:
+            break
+        if case.malformed and not refusals_left:
+            continue
+        outcome = side.run(case)
+        elements = sum(tensor.size for tensor in tensors_in([case.program, outcome.value]))
+        refused = outcome.status == "refusal" and refusals_left > 0
+        # What tfjs makes of malformed input that it accepts is nothing to hold others to.
+        answered = outcome.status == "result" and not case.malformed
+        if (refused or answered) and elements <= most_elements:
+            kept.append(replace(case, expected=outcome, malformed=None))
+            refusals_left -= refused
+            if elements > _MOST_ELEMENTS:
+                most_elements = _MOST_ELEMENTS
+    return kept

@@ -1,0 +1,64 @@
+"""Reports for programs to read."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections import defaultdict
+from dataclasses import asdict
+from xml.etree import ElementTree
+
+from .report import Finding, Report
+from .terminal import printable
+
+
+def as_json(report: Report) -> str:
+    document = {
+        "format": "tfjs-conformance-report",
+        "version": 1,
+        "title": report.title,
+        "facts": report.facts,
+        "totals": {impl: asdict(report.total(impl)) for impl in report.impls},
+        "ops": [
+            {"family": family, "op": op, "impl": impl, **asdict(tally)}
+            for (family, op), row in report.rows.items()
+            for impl, tally in row.items()
+        ],
+        "excuses": report.excuses,
+        "findings": [asdict(finding) for finding in report.findings],
+        "plots": [
+            {
+                "title": plot.title,
+                "points": [
+                    asdict(p) | {"y": p.y if math.isfinite(p.y) else None} for p in plot.points
+                ],
+            }
+            for plot in report.plots
+        ],
+    }
+    return json.dumps(document, indent=1, allow_nan=False) + "\n"
+
+
+def _text(finding: Finding) -> str:
+    return "\n".join([finding.message, *(f"{k}:\n{v}" for k, v in finding.details.items())])
+
+
+def as_junit(report: Report) -> str:
+    """Give one suite for each implementation, and in it one test for each op."""
+    findings = defaultdict(list)
+    for finding in report.findings:
+        findings[finding.family, finding.op, finding.impl].append(finding)
+    root = ElementTree.Element("testsuites", name=printable(report.title))
+    for impl in report.impls:
+        failures = sum(row[impl].failed > 0 for row in report.rows.values())
+        counts = {"tests": str(len(report.rows)), "failures": str(failures), "errors": "0"}
+        suite = ElementTree.SubElement(root, "testsuite", counts, name=printable(impl))
+        for (family, op), row in report.rows.items():
+            names = {"classname": printable(f"{impl}.{family}"), "name": printable(op)}
+            test = ElementTree.SubElement(suite, "testcase", names)
+            if row[impl].failed:
+                message = f"{row[impl].failed} of {row[impl].total} {report.unit} differ"
+                failure = ElementTree.SubElement(test, "failure", message=message)
+                failure.text = printable("\n\n".join(map(_text, findings[family, op, impl])))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'

@@ -1,0 +1,46 @@
+"""Describe a case on which two sides disagree."""
+
+from __future__ import annotations
+
+import sys
+
+import numpy as np
+
+from .._case import Case
+from .._compare import describe
+from .._judge import Verdict
+from .._reproduce import as_javascript, as_python
+from .._sides.tfjs import TFJS_BACKENDS
+from .._values import TensorData, Value
+from .report import Finding
+
+
+def _show(value: Value) -> str:
+    if isinstance(value, TensorData):
+        values = np.array2string(
+            value.array.ravel(),
+            sys.maxsize,
+            separator=", ",
+            threshold=24,
+            edgeitems=8,
+            formatter={"all": str},
+        )
+        return f"{describe(value)} {values}"
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_show(part)}" for key, part in value.items())
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_show, value[:8])) + (", ...]" if value[8:] else "]")
+    return repr(value)
+
+
+def case_finding(family: str, case: Case, verdict: Verdict, impl: str) -> Finding:
+    assert verdict.mismatch
+    is_module = all(part.isidentifier() for part in impl.split("."))
+    details = {
+        "Python": as_python(case, impl if is_module else "tfjs_reference"),
+        "JavaScript": as_javascript(case, TFJS_BACKENDS.get(impl, "cpu")),
+    }
+    for heading, outcome in ("Got", verdict.actual), ("Expected", verdict.expected):
+        if outcome and outcome.status == "result":
+            details[heading] = _show(outcome.value)
+    return Finding(family, case.op, impl, verdict.mismatch.message, details)

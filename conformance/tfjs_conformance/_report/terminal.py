@@ -1,0 +1,82 @@
+"""Progress and results on the terminal. Text from cases and models is never read as markup."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import textwrap
+from collections.abc import Callable, Iterator
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from .report import Finding, Report, Tally
+
+_LONGEST_LINE = 2000
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which terminals obey and XML forbids."""
+    unsafe = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+    return re.sub(unsafe, lambda match: ascii(match[0])[1:-1], text)
+
+
+def _cell(tally: Tally) -> Text:
+    text = Text(f"{tally.agreed:,} agree", "" if tally.failed else "green")
+    if tally.excused:
+        text.append(f", {tally.excused:,} excused", "yellow")
+    if tally.failed:
+        text.append(f", {tally.failed:,} differ", "bold red")
+    return text
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._console = Console(markup=False, highlight=False, emoji=False)
+
+    def line(self, text: str, style: str = "") -> None:
+        self._console.print(Text(printable(text), style), soft_wrap=True)
+
+    @contextlib.contextmanager
+    def progress(self, label: str, total: float) -> Iterator[Callable[[float], None]]:
+        """Show a bar, and give the function that says how much of the total is done."""
+        label_column = TextColumn("{task.description}", markup=False)
+        columns = label_column, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+        hidden = not self._console.is_terminal
+        with Progress(*columns, console=self._console, transient=True, disable=hidden) as bar:
+            task = bar.add_task(printable(label), total=total)
+            yield lambda done: bar.update(task, completed=done)
+
+    def finding(self, finding: Finding) -> None:
+        self.line(f"{finding.op} on {finding.impl}: {finding.message}", "bold red")
+        for heading, text in finding.details.items():
+            lines = [
+                line[:_LONGEST_LINE] + (" ..." if line[_LONGEST_LINE:] else "")
+                for line in text.split("\n")
+            ]
+            body = "\n" + textwrap.indent("\n".join(lines), "    ") if lines[1:] else f" {lines[0]}"
+            self.line(f"  {heading}:{body}")
+        self.line("")
+
+    def summary(self, report: Report) -> None:
+        self.line(report.title, "bold")
+        table = Table(box=box.SIMPLE, show_footer=True)
+        table.add_column("family", "all")
+        table.add_column("ops", str(len(report.rows)), justify="right")
+        for impl in report.impls:
+            table.add_column(Text(printable(impl)), _cell(report.total(impl)), justify="right")
+        for family, ops in report.families().items():
+            cells = (_cell(report.total(impl, family)) for impl in report.impls)
+            table.add_row(Text(printable(family)), str(len(ops)), *cells)
+        self._console.print(table)
+        for reason, count in report.excuses.most_common():
+            self.line(f"excused {count:,} times: {reason}", "yellow")
+        for name, fact in report.facts.items():
+            self.line(f"{name}: {fact}")
+        if differing := dict.fromkeys(finding.op for finding in report.findings):
+            self.line(f"Mismatches in: {', '.join(differing)}", "bold red")
+        else:
+            self.line("No mismatches.", "bold green")

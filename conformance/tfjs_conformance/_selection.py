@@ -1,0 +1,36 @@
+"""Choose ops by name, pattern and family."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from ._errors import ConformanceError
+from ._values import plain_name
+
+
+def _matching(names: set[str], patterns: Iterable[str], what: str) -> set[str]:
+    """Patterns may use `*` and `?`, and tfjs's own spelling. An op brings its variants."""
+    chosen: set[str] = set()
+    for pattern in patterns:
+        plain = plain_name(pattern)
+        found = {
+            name
+            for name in names
+            if fnmatchcase(plain_name(name), plain) or plain_name(name).startswith(f"{plain}/")
+        }
+        if not found:
+            near = ", ".join(difflib.get_close_matches(pattern, names))
+            raise ConformanceError(f"no {what} matches {pattern!r}" + (near and f"; try {near}"))
+        chosen |= found
+    return chosen or names
+
+
+def select(
+    known: Sequence[tuple[str, str]], ops: Iterable[str], families: Iterable[str]
+) -> list[tuple[str, str]]:
+    """Keep the (family, op) pairs that match. No patterns at all match everything."""
+    in_family = _matching({family for family, _ in known}, families, "family")
+    named = _matching({op for family, op in known if family in in_family}, ops, "op")
+    return [(family, op) for family, op in known if family in in_family and op in named]

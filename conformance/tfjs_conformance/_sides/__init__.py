@@ -1,0 +1,32 @@
+"""The implementations that can be compared."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+
+from .base import Side
+from .module import ModuleSide
+from .program import DEFAULT_TIMEOUT, ProgramSide
+from .tfjs import TFJS_BACKENDS, TFJS_VERSION, node_command
+
+__all__ = ["TFJS_VERSION", "ModuleSide", "ProgramSide", "Side", "open_side"]
+
+PROGRAM_PREFIX = "exec:"
+
+
+def open_side(
+    name: str, tfjs_version: str = TFJS_VERSION, timeout: float = DEFAULT_TIMEOUT
+) -> Side:
+    """Start `tfjs-cpu`, `tfjs-wasm`, `exec:COMMAND` or a Python module in a process of its own."""
+    command: list[str] | str
+    if name in TFJS_BACKENDS:
+        command = node_command("serve.js", tfjs_version, TFJS_BACKENDS[name])
+    elif name.startswith(PROGRAM_PREFIX):
+        line = name.removeprefix(PROGRAM_PREFIX)
+        # Windows programs split their own command lines.
+        command = line if os.name == "nt" else shlex.split(line)
+    else:
+        command = [sys.executable, "-m", f"{__name__}.serve", name]
+    return ProgramSide(name, command, timeout, is_tfjs=name in TFJS_BACKENDS)

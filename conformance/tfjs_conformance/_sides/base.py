@@ -1,0 +1,26 @@
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+from .._case import Case, Outcome
+
+
+class Side(ABC):
+    """An implementation that runs cases."""
+
+    name: str
+    is_tfjs = False
+
+    @abstractmethod
+    def run(self, case: Case) -> Outcome:
+        """Run a case. Whatever goes wrong is an outcome, and the side stays usable."""
+
+    def close(self) -> None:  # noqa: B027 - most sides hold nothing
+        """Give back what the side holds."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,123 @@
+"""Run cases in another process, which speaks the JSON-lines protocol of docs/case-format.md."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import queue
+import subprocess
+import tempfile
+import threading
+from typing import Any
+
+from .._case import Case, Outcome
+from .._casefile import MAX_FILE_BYTES
+from .._decoding import decode_outcome, from_line
+from .._encoding import encode, to_line
+from .._errors import ConformanceError
+from .base import Side
+
+PROTOCOL = 1
+DEFAULT_TIMEOUT = 20.0
+_START_TIMEOUT = 120.0
+
+
+class _Process:
+    """One life of a program. A thread talks to it, since pipes have no timeouts on Windows."""
+
+    def __init__(self, command: list[str] | str) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by stop()
+        pipe = subprocess.PIPE
+        self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)
+        self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._talk, daemon=True).start()
+
+    def _talk(self) -> None:
+        stdin, stdout = self._child.stdin, self._child.stdout
+        assert stdin and stdout
+        with contextlib.suppress(OSError), stdin, stdout:
+            for request in iter(self._requests.get, None):
+                stdin.write(request)
+                stdin.flush()
+                self._replies.put(stdout.readline(MAX_FILE_BYTES))
+        self._replies.put(b"")
+
+    def exchange(self, request: bytes, timeout: float) -> dict[str, Any]:
+        self._requests.put(request)
+        try:
+            reply = self._replies.get(timeout=timeout)
+        except queue.Empty:
+            raise ConformanceError(f"gave no answer in {timeout:g} s") from None
+        if not reply:
+            raise ConformanceError(self._last_words())
+        return from_line(reply)
+
+    def _last_words(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._child.wait(5)
+        self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - 2000))
+        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        cause = next(
+            (line for line in reversed(lines) if "error" in line.lower()), "".join(lines[-1:])
+        )
+        return f"ended with status {self._child.returncode}" + (f": {cause}" if cause else "")
+
+    def stop(self) -> None:
+        self._requests.put(None)
+        self._child.kill()
+        self._child.wait()
+        self._log.close()
+
+
+class ProgramSide(Side):
+    """A side that is started again after it traps, hangs or dies."""
+
+    def __init__(
+        self,
+        name: str,
+        command: list[str] | str,
+        timeout: float = DEFAULT_TIMEOUT,
+        is_tfjs: bool = False,
+    ) -> None:
+        self.name, self.is_tfjs = name, is_tfjs
+        self._command, self._timeout = command, timeout
+        self._requests = 0
+        self._process: _Process | None = None
+        self._start()
+
+    def _start(self) -> _Process:
+        try:
+            if not self._command:
+                raise ConformanceError("the command is empty")
+            self._process = _Process(self._command)
+            greeting = self._process.exchange(b"", _START_TIMEOUT)
+            if greeting.get("protocol") != PROTOCOL:
+                raise ConformanceError(f'its first line must be {{"protocol": {PROTOCOL}}}')
+        except (OSError, ConformanceError) as error:
+            self.close()
+            raise ConformanceError(f"cannot start {self.name}: {error}") from None
+        return self._process
+
+    def request(self, fields: dict[str, Any]) -> Outcome:
+        """Send a request with these JSON fields, and wait for its outcome."""
+        process = self._process or self._start()
+        self._requests += 1
+        try:
+            reply = process.exchange(to_line({"id": self._requests, **fields}), self._timeout)
+            if reply.get("id") != self._requests:
+                raise ConformanceError(f"the reply to request {self._requests} has another id")
+            outcome = decode_outcome(reply)
+        except ConformanceError as error:
+            outcome = Outcome("failure", str(error))
+        if outcome.status == "failure":
+            self.close()  # After a trap, tfjs-wasm answers with garbage.
+        return outcome
+
+    def run(self, case: Case) -> Outcome:
+        return self.request({"program": encode(case.program)})
+
+    def close(self) -> None:
+        if self._process:
+            self._process.stop()
+            self._process = None

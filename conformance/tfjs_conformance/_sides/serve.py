@@ -1,0 +1,27 @@
+"""Speak the protocol for a Python module, so that its hangs and crashes stay in this process."""
+
+import importlib
+import os
+import sys
+
+from .._decoding import decode, from_line
+from .._encoding import encode_outcome, to_line
+from .module import ModuleSide
+from .program import PROTOCOL
+
+
+def serve(module_name: str) -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What the module prints must not get among the replies.
+    side = ModuleSide(importlib.import_module(module_name))
+    replies.write(to_line({"protocol": PROTOCOL}))
+    replies.flush()
+    for line in sys.stdin.buffer:
+        request = from_line(line)
+        outcome = side.run_program(decode(request["program"]))
+        replies.write(to_line({"id": request["id"], **encode_outcome(outcome)}))
+        replies.flush()
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1])

@@ -1,0 +1,23 @@
+"""On every op the two packages agree, refuse alike, and raise nothing but TfjsError."""
+
+import pytest
+import tfjs_reference
+import tfjs_wasm
+from hypothesis import HealthCheck, given, settings
+
+from tfjs_conformance import assert_agree
+from tfjs_conformance.strategies import cases, op_families
+
+OPS = [pytest.param(op, id=f"{family}-{op}") for op, family in op_families().items()]
+
+
+@pytest.mark.parametrize("op", OPS)
+def test_packages_agree(op):
+    @settings(
+        max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    )
+    @given(cases(op))
+    def check(case):
+        assert_agree(tfjs_wasm, tfjs_reference, case)
+
+    check()
