@@ -41,9 +41,9 @@ def _excess(actual: TensorData, expected: TensorData, tolerance: Tolerance) -> N
         return float_excess(got, wanted, tolerance)
     if expected.dtype == "complex64":
         parts = float_excess(got.view("<f4"), wanted.view("<f4"), tolerance)
-        return np.maximum(parts[::2], parts[1::2])
+        return np.asarray(np.maximum(parts[::2], parts[1::2]))
     if expected.dtype == "int32":
-        return 2 * np.abs(got.astype(np.int64) - wanted)
+        return np.asarray(2 * np.abs(got.astype(np.int64) - wanted))
     return np.where(got == wanted, 0, 2)
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 import inspect
 import json
 import math
+import operator
 import re
 from collections.abc import Iterable, Mapping
 
@@ -71,11 +71,9 @@ class _Writer:
 
 def _parameter_names(op: str) -> list[str]:
     """Python has no `undefined`, so what follows a left-out argument is passed by name."""
-    reference = importlib.import_module("tfjs_reference")
     try:
-        return list(
-            inspect.signature(functools.reduce(getattr, op.split("."), reference)).parameters
-        )  # type: ignore[arg-type]
+        function = operator.attrgetter(op)(importlib.import_module("tfjs_reference"))
+        return list(inspect.signature(function).parameters)
     except (AttributeError, TypeError):
         return []
 

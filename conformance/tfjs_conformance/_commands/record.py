@@ -80,7 +80,6 @@ def run(options: argparse.Namespace) -> int:
             cases.sort(key=lambda case: case.op)
         write_cases(path, cases, source)
         refusals = sum(case.expected.status != "result" for case in cases)
-        terminal.line(
-            f"{path}: {len(cases)} cases, {refusals} of them refusals, {path.stat().st_size / 1000:.0f} kB"
-        )
+        size = f"{path.stat().st_size / 1000:.0f} kB"
+        terminal.line(f"{path}: {len(cases)} cases, {refusals} of them refusals, {size}")
     return 0

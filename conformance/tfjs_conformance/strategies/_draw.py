@@ -155,7 +155,7 @@ class Draw:
         """One of the dtypes, the first as often as all the others."""
         if isinstance(dtypes, str):
             return dtypes
-        return self.choice(*dtypes, *dtypes[:1] * (len(dtypes) - 2))
+        return self.choice(*dtypes, *[dtypes[0]] * (len(dtypes) - 2))
 
     def tensor(
         self,

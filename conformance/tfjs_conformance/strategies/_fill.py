@@ -64,7 +64,7 @@ class Style(enum.IntEnum):
 
 
 def _pick(options: Any, uniform: NDArray[Any], dtype: Any = None) -> NDArray[Any]:
-    return np.array(options, dtype)[(uniform * len(options)).astype(int)]
+    return np.take(np.array(options, dtype), (uniform * len(options)).astype(np.intp))
 
 
 def _numbers(noise: NDArray[Any], values: Values, style: Style, whole: bool) -> NDArray[Any]:

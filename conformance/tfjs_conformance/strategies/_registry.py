@@ -31,7 +31,7 @@ class Entry:
     junk: bool
 
 
-_entries: dict[str, Entry] = {}
+registered: dict[str, Entry] = {}
 
 
 def op(
@@ -46,9 +46,9 @@ def op(
     def register(recipe: Recipe) -> Recipe:
         home = family or recipe.__module__.rpartition(".")[2]
         for name in " ".join(names).split():
-            if name in _entries:
-                raise ValueError(f"{name} already has a strategy in {_entries[name].family}")
-            _entries[name] = Entry(home, recipe, tolerance or Tolerance(), junk)
+            if name in registered:
+                raise ValueError(f"{name} already has a strategy in {registered[name].family}")
+            registered[name] = Entry(home, recipe, tolerance or Tolerance(), junk)
         return recipe
 
     return register
@@ -56,10 +56,11 @@ def op(
 
 @functools.cache
 def entries() -> dict[str, Entry]:
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        if not module.name.startswith("_"):
-            importlib.import_module(f"{__package__}.{module.name}")
-    return _entries
+    modules = (module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]))
+    for name in sorted(modules, key=lambda name: name == "chained"):
+        if not name.startswith("_"):
+            importlib.import_module(f"{__package__}.{name}")
+    return registered
 
 
 def op_families(ops: Iterable[str] = (), families: Iterable[str] = ()) -> dict[str, str]:

@@ -1,0 +1,40 @@
+"""Joining and splitting."""
+
+from . import ALL_DTYPES, EXACT, Arguments, Draw, op
+
+
+@op("concat concat1d concat2d concat3d concat4d", tolerance=EXACT)
+def _concat(d: Draw) -> Arguments:
+    shape = d.shape((1, 6) if d.op == "concat" else int(d.op[-2]), max_elements=1100)
+    axis, dtype = d.integer(0, len(shape) - 1), d.dtype(ALL_DTYPES)
+    sizes = [shape[axis], *(d.size(high=9) for _ in range(d.choice(1, 2, 0, 4)))]
+    parts = [d.tensor([*shape[:axis], size, *shape[axis + 1 :]], dtype) for size in sizes]
+    if d.op == "concat1d":
+        return [parts]
+    return parts, d.choice(axis, axis - len(shape)) or d.optional(0)
+
+
+@op("stack", tolerance=EXACT)
+def _stack(d: Draw) -> Arguments:
+    shape, dtype = d.shape((0, 5), max_elements=1100), d.dtype(ALL_DTYPES)
+    parts = [d.tensor(shape, dtype) for _ in range(d.choice(1, 2, 2, 3, 5, 0))]
+    return parts, d.optional(d.axis(len(shape) + 1))
+
+
+@op("split", tolerance=EXACT)
+def _split(d: Draw) -> Arguments:
+    x = d.tensor(dtype=ALL_DTYPES, rank=(1, 6))
+    axis = d.integer(-x.rank, x.rank - 1)
+    length = x.shape[axis]
+    if d.boolean():
+        counts = [count for count in range(1, 9) if length % count == 0]
+        return x, d.integer(1, 4) if d.rarely() else d.choice(*counts), axis or d.optional(0)
+    cuts = sorted(d.integers(d.integer(0, 3), 0, length))
+    sizes = [end - start for start, end in zip([0, *cuts], [*cuts, length], strict=True)]
+    return x, [-1 if d.rarely(15) else size for size in sizes], axis or d.optional(0)
+
+
+@op("unstack", tolerance=EXACT)
+def _unstack(d: Draw) -> Arguments:
+    x = d.tensor(d.shape((1, 6), max_elements=260), ALL_DTYPES)
+    return x, d.optional(d.axis(x.rank))

@@ -1,0 +1,26 @@
+"""Comparisons, logic and selection."""
+
+from . import EXACT, NUMERIC, Arguments, Draw, op
+from .binary import operands
+
+
+@op("equal not_equal less less_equal greater greater_equal")
+def _comparison(d: Draw) -> Arguments:
+    return [d.tensor_like(x) for x in operands(d, (*NUMERIC, "string"))]
+
+
+@op("logical_and logical_or logical_xor")
+def _logic(d: Draw) -> Arguments:
+    return [d.tensor_like(x) for x in operands(d, "bool")]
+
+
+@op("logical_not")
+def _logical_not(d: Draw) -> Arguments:
+    return [d.tensor_like(d.tensor(dtype="bool"))]
+
+
+@op("where", tolerance=EXACT)
+def _where(d: Draw) -> Arguments:
+    a, b = operands(d)
+    condition = d.tensor(d.broadcastable(d.choice(a, b).shape), "bool")
+    return d.tensor_like(condition), d.tensor_like(a), d.tensor_like(b)

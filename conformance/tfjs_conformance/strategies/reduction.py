@@ -1,0 +1,66 @@
+"""Reductions and running totals."""
+
+from . import (
+    ANY,
+    EXACT,
+    MODERATE,
+    NOT_FINITE,
+    NUMERIC,
+    Arguments,
+    Draw,
+    TensorData,
+    Tolerance,
+    Values,
+    between,
+    op,
+)
+
+
+def _terms(d: Draw, floats: Values) -> TensorData:
+    """Floats whose order of summing hardly matters, or integers of any size."""
+    dtype = d.dtype()
+    return d.tensor(dtype=dtype, values=floats if dtype == "float32" else ANY, exact=True)
+
+
+def _reduction(d: Draw, x: TensorData) -> Arguments:
+    return x, d.axes(x.rank), d.optional(d.boolean())
+
+
+@op("sum")
+def _sum(d: Draw) -> Arguments:
+    x = _terms(d, d.choice(MODERATE, NOT_FINITE))
+    # Terms that cancel leave their rounding errors, which grow with their number.
+    d.tolerance(absolute=1e-5 + 2e-7 * x.size)
+    return _reduction(d, x)
+
+
+@op("mean log_sum_exp")
+def _mean(d: Draw) -> Arguments:
+    return _reduction(d, d.tensor(dtype=NUMERIC, values=d.choice(MODERATE, NOT_FINITE)))
+
+
+@op("prod")
+def _prod(d: Draw) -> Arguments:
+    return _reduction(d, _terms(d, d.choice(MODERATE, NOT_FINITE, between(0.9, 1.1))))
+
+
+@op("max min", tolerance=Tolerance(0, 1e-45))
+def _extreme(d: Draw) -> Arguments:
+    return _reduction(d, d.tensor(dtype=NUMERIC))
+
+
+@op("all any")
+def _logical(d: Draw) -> Arguments:
+    return _reduction(d, d.tensor(dtype="bool"))
+
+
+@op("arg_max arg_min")
+def _arg_extreme(d: Draw) -> Arguments:
+    x = d.tensor(dtype=NUMERIC, rank=(1, 6))
+    return d.tensor_like(x), d.optional(d.axis(x.rank))
+
+
+@op("cumsum cumprod", tolerance=EXACT)
+def _cumulative(d: Draw) -> Arguments:
+    x = d.tensor(dtype=NUMERIC, rank=(1, 6))
+    return x, d.optional(d.axis(x.rank)), d.optional(d.boolean()), d.optional(d.boolean())

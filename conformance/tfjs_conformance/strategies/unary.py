@@ -1,0 +1,40 @@
+"""Element-wise math on one tensor, casts and complex parts."""
+
+from . import ALL_DTYPES, ANY, EXACT, NUMERIC, Arguments, Draw, TensorData, Tolerance, between, op
+
+# An element-wise function is held to a few units in the last place.
+FEW_ULPS = Tolerance(2e-6, 2e-7)
+
+
+def operand(d: Draw) -> TensorData:
+    """Mostly floats, often where the inverse functions are defined."""
+    dtype = d.choice("float32", "float32", "float32", "float32", "int32", "bool")
+    return d.tensor(dtype=dtype, values=d.choice(ANY, ANY, between(-1, 1)))
+
+
+@op("neg sign square sqrt reciprocal ceil floor round is_nan is_inf is_finite", tolerance=EXACT)
+@op("rsqrt exp expm1 log log1p sin cos tan asin acos atan", tolerance=FEW_ULPS)
+@op("sinh cosh tanh asinh acosh atanh erf", tolerance=FEW_ULPS)
+def _unary(d: Draw) -> Arguments:
+    return [d.tensor_like(operand(d))]
+
+
+@op("abs", tolerance=FEW_ULPS)
+def _abs(d: Draw) -> Arguments:
+    return [d.tensor(dtype=(*NUMERIC, "complex64"))]
+
+
+@op("cast", tolerance=EXACT)
+def _cast(d: Draw) -> Arguments:
+    return d.tensor_like(d.tensor(dtype=ALL_DTYPES)), d.choice(*NUMERIC, *ALL_DTYPES)
+
+
+@op("complex", tolerance=EXACT)
+def _complex(d: Draw) -> Arguments:
+    real = d.tensor()
+    return d.tensor_like(real), d.tensor(real.shape)
+
+
+@op("real imag", tolerance=EXACT)
+def _part(d: Draw) -> Arguments:
+    return [d.tensor(dtype="complex64")]
