@@ -20,7 +20,7 @@ from ._values import tensors_in
 
 # Hypothesis starts each run with its simplest cases, so the runs grow after a first quick look.
 _FIRST_ROUND, _LARGEST_ROUND = 20, 320
-_SHRINK_SECONDS = 4.0
+_SHRINK_SECONDS = 2.0
 
 Signature: TypeAlias = tuple[str, bool, frozenset[str]]
 

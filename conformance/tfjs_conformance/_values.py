@@ -126,9 +126,10 @@ class Item:
 
 def call(op: str, /, *args: Value, **options: Value) -> Call:
     """Describe a call. Options that are `DEFAULT`, and such arguments at the end, are left out."""
-    while args and args[-1] is DEFAULT:
+    given = {key: value for key, value in options.items() if value is not DEFAULT}
+    while args and args[-1] is DEFAULT and not given:
         args = args[:-1]
-    return Call(op, args, {key: value for key, value in options.items() if value is not DEFAULT})
+    return Call(op, args, given)
 
 
 def map_tensors(value: Value, change: Callable[[TensorData], Value]) -> Value:

@@ -19,7 +19,7 @@ _NOT_FINITE = (math.nan, math.inf, -math.inf, -0.0, 0.0)
 _FLOAT_EDGES = (0.5, 1.0, 1.5, 2.5, 20.0, 88.5, 104.0, 256.0, 2.0**24, 2.0**31, 2.0**32, 3e9)
 _FLOAT_EXTREMES = (1e-45, 1e-38, 1e-7, 1e20, 3.4028235e38)
 _INT_EDGES = (0, -1, 255, 256, 46341, 2**24 + 1, -(2**24) - 1, INT32_MAX, INT32_MIN, INT32_MIN + 1)
-TEXTS = (b"a", b"b", b"", b"ab c", b"1", "é".encode(), "日本".encode(), b'"\\\n', b"\xff\x00")
+TEXTS = (b"a", b"b", b"", b"ab c", b"1", "é".encode(), "日本".encode(), b'"\\\n')
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ class Style(enum.IntEnum):
 
 
 def _pick(options: Any, uniform: NDArray[Any], dtype: Any = None) -> NDArray[Any]:
-    return np.take(np.array(options, dtype), (uniform * len(options)).astype(np.intp))
+    picked: NDArray[Any] = np.array(options, dtype)[(uniform * len(options)).astype(int)]
+    return picked
 
 
 def _numbers(noise: NDArray[Any], values: Values, style: Style, whole: bool) -> NDArray[Any]:
@@ -94,7 +95,8 @@ def fill(count: int, dtype: str, values: Values, style: Style, seed: int) -> NDA
         return fill(2 * count, "float32", values, style, seed).astype("<f4").view("<c8")
     noise = np.random.default_rng(seed).random((count, 3))
     if dtype == "string":
-        return _pick(TEXTS, noise[:, 0], object)
+        texts = (*TEXTS, b"\xff\x00") if style == Style.MANY_SPECIAL else TEXTS
+        return _pick(texts, noise[:, 0], object)
     if dtype == "bool":
         return noise[:, 0] < (1.0, 0.5, 0.5, 0.02, 0.98, 0.0)[style]
     return _numbers(noise, values, style, whole=dtype == "int32")

@@ -24,7 +24,9 @@ def _prelu(d: Draw) -> Arguments:
 @op("clip_by_value", tolerance=EXACT)
 def _clip_by_value(d: Draw) -> Arguments:
     bounds = [d.number(), d.number()]
-    return operand(d), *(bounds if d.rarely() else sorted(bounds))
+    x = operand(d)
+    d.differs("a bool is 0 or 1", x.dtype == "bool" and (max(bounds) < -255 or min(bounds) > 255))
+    return x, *(bounds if d.rarely() else sorted(bounds))
 
 
 @op("softmax log_softmax", tolerance=Tolerance(1e-5, 1e-6))

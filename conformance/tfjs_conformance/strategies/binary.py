@@ -1,28 +1,66 @@
 """Element-wise arithmetic on two tensors, with broadcasting."""
 
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
 from . import ANY, EXACT, MODERATE, NUMERIC, Arguments, Draw, TensorData, Values, op
+from ._differences import INEXACT_INT32, note_rounded_integers
 from ._draw import Dtypes
 from .unary import FEW_ULPS
+
+_GROWING_RULES: dict[str, Callable[[Any, Any], Any]] = {
+    "mul": np.multiply,
+    "pow": np.power,
+    "squared_difference": lambda a, b: (a - b) ** 2,
+}
 
 
 def operands(d: Draw, dtypes: Dtypes = NUMERIC, values: Values = ANY) -> list[TensorData]:
     """Two tensors that broadcast together, mostly of one dtype."""
     shape, dtype = d.shape(), d.dtype(dtypes)
     second_dtype = d.dtype(dtypes) if d.rarely(15) else dtype
-    return [d.tensor(d.broadcastable(shape), kind, values) for kind in (dtype, second_dtype)]
+    pair = [d.tensor(d.broadcastable(shape), kind, values) for kind in (dtype, second_dtype)]
+    if {"float32", "complex64"} & {x.dtype for x in pair}:
+        note_rounded_integers(d, pair)
+    return pair
+
+
+def _note_inexact_in_tfjs(d: Draw, a: TensorData, b: TensorData) -> None:
+    """tfjs works out int32 results in doubles, which hold integers only up to 2**53."""
+    rule = _GROWING_RULES.get(d.op)
+    if rule and "float32" not in (a.dtype, b.dtype):
+        with np.errstate(all="ignore"):
+            results = rule(a.array.astype(float), b.array.astype(float))
+        d.differs(INEXACT_INT32, (abs(results) > 2**53).any())
+
+
+def maybe_plain(d: Draw, pair: list[TensorData]) -> Arguments:
+    given = [d.tensor_like(x) for x in pair]
+    if any(x is not plain for x, plain in zip(pair, given, strict=True)):
+        note_rounded_integers(d, pair)  # Plain numbers are floats.
+    return given
 
 
 @op("div floor_div div_no_nan mod maximum minimum", tolerance=EXACT)
 @op("squared_difference atan2 pow", tolerance=FEW_ULPS)
 def _real_arithmetic(d: Draw) -> Arguments:
-    return [d.tensor_like(x) for x in operands(d)]
+    pair = operands(d)
+    _note_inexact_in_tfjs(d, *pair)
+    return maybe_plain(d, pair)
 
 
 @op("add sub mul", tolerance=EXACT)
 def _arithmetic(d: Draw) -> Arguments:
     if d.rarely(15):
         d.tolerance()
-        return operands(d, ("complex64", "float32"), MODERATE)
+        a, b = operands(d, ("complex64", "float32"), MODERATE)
+        d.differs(
+            "complex operands of different ranks broadcast",
+            a.rank != b.rank and "complex64" in (a.dtype, b.dtype),
+        )
+        return a, b
     return _real_arithmetic(d)
 
 

@@ -63,6 +63,7 @@ def _ranked_tensor(d: Draw) -> Arguments:
 @op("buffer", tolerance=EXACT)
 def _buffer(d: Draw) -> Arguments:
     shape, dtype = d.shape(min_size=1, max_elements=64), d.dtype(NUMERIC)
+    d.differs("a buffer of rank 0 can be set", not shape)
     index = [d.integer(0, size - 1) for size in shape]
     value = d.boolean() if dtype == "bool" else d.number()
     b = Name("b")

@@ -1,6 +1,7 @@
 """Joining and splitting."""
 
 from . import ALL_DTYPES, EXACT, Arguments, Draw, op
+from ._differences import note_raw_bytes
 
 
 @op("concat concat1d concat2d concat3d concat4d", tolerance=EXACT)
@@ -9,6 +10,7 @@ def _concat(d: Draw) -> Arguments:
     axis, dtype = d.integer(0, len(shape) - 1), d.dtype(ALL_DTYPES)
     sizes = [shape[axis], *(d.size(high=9) for _ in range(d.choice(1, 2, 0, 4)))]
     parts = [d.tensor([*shape[:axis], size, *shape[axis + 1 :]], dtype) for size in sizes]
+    note_raw_bytes(d, parts)
     if d.op == "concat1d":
         return [parts]
     return parts, d.choice(axis, axis - len(shape)) or d.optional(0)
@@ -18,6 +20,7 @@ def _concat(d: Draw) -> Arguments:
 def _stack(d: Draw) -> Arguments:
     shape, dtype = d.shape((0, 5), max_elements=1100), d.dtype(ALL_DTYPES)
     parts = [d.tensor(shape, dtype) for _ in range(d.choice(1, 2, 2, 3, 5, 0))]
+    note_raw_bytes(d, parts)
     return parts, d.optional(d.axis(len(shape) + 1))
 
 

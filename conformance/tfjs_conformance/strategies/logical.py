@@ -1,12 +1,12 @@
 """Comparisons, logic and selection."""
 
 from . import EXACT, NUMERIC, Arguments, Draw, op
-from .binary import operands
+from .binary import maybe_plain, operands
 
 
 @op("equal not_equal less less_equal greater greater_equal")
 def _comparison(d: Draw) -> Arguments:
-    return [d.tensor_like(x) for x in operands(d, (*NUMERIC, "string"))]
+    return maybe_plain(d, operands(d, (*NUMERIC, "string")))
 
 
 @op("logical_and logical_or logical_xor")

@@ -8,6 +8,7 @@ from .slicing import ranked
 def _pad(d: Draw) -> Arguments:
     x = ranked(d)
     paddings = [d.integers(2, 0, 5 if x.rank < 3 else 1) for _ in x.shape]
+    d.malformed("paddings are miscounted", d.op == "pad1d" and x.rank != 1)
     value = d.optional(d.number())
     return x, paddings[0] if d.op == "pad1d" and paddings else paddings, value
 

@@ -63,4 +63,6 @@ def _arg_extreme(d: Draw) -> Arguments:
 @op("cumsum cumprod", tolerance=EXACT)
 def _cumulative(d: Draw) -> Arguments:
     x = d.tensor(dtype=NUMERIC, rank=(1, 6))
-    return x, d.optional(d.axis(x.rank)), d.optional(d.boolean()), d.optional(d.boolean())
+    axis = d.axis(x.rank)
+    d.differs("a running total takes a negative axis", axis < 0)
+    return x, d.optional(axis), d.optional(d.boolean()), d.optional(d.boolean())

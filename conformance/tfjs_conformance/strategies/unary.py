@@ -1,6 +1,7 @@
 """Element-wise math on one tensor, casts and complex parts."""
 
 from . import ALL_DTYPES, ANY, EXACT, NUMERIC, Arguments, Draw, TensorData, Tolerance, between, op
+from ._differences import INEXACT_INT32, exceeds_float32
 
 # An element-wise function is held to a few units in the last place.
 FEW_ULPS = Tolerance(2e-6, 2e-7)
@@ -16,12 +17,21 @@ def operand(d: Draw) -> TensorData:
 @op("rsqrt exp expm1 log log1p sin cos tan asin acos atan", tolerance=FEW_ULPS)
 @op("sinh cosh tanh asinh acosh atanh erf", tolerance=FEW_ULPS)
 def _unary(d: Draw) -> Arguments:
-    return [d.tensor_like(operand(d))]
+    x = operand(d)
+    if d.op in ("square", "neg"):
+        d.differs(
+            INEXACT_INT32,
+            exceeds_float32(x)
+            or (d.op == "square" and x.dtype == "int32" and (abs(x.array) > 2**12).any()),
+        )
+    return [d.tensor_like(x)]
 
 
 @op("abs", tolerance=FEW_ULPS)
 def _abs(d: Draw) -> Arguments:
-    return [d.tensor(dtype=(*NUMERIC, "complex64"))]
+    x = d.tensor(dtype=(*NUMERIC, "complex64"))
+    d.differs(INEXACT_INT32, exceeds_float32(x))
+    return [x]
 
 
 @op("cast", tolerance=EXACT)
