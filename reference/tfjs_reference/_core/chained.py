@@ -1,0 +1,502 @@
+"""Ops as methods of a tensor. Written by tools/generate.py; do not edit."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .._ops.namespace import Ops
+    from .shapes import Layout
+    from .tensor import Tensor
+    from .types import Axes, DType, Ints, Paddings, TensorLike
+
+
+class Chained:
+    __slots__ = ()
+    _tf: Ops
+    _layout: Layout
+    if TYPE_CHECKING:
+
+        def __array__(self) -> Any: ...
+
+    def abs(
+        self,
+    ) -> Tensor:
+        """`abs` with this tensor as its first argument."""
+        return self._tf.abs(self)
+
+    def acos(
+        self,
+    ) -> Tensor:
+        """`acos` with this tensor as its first argument."""
+        return self._tf.acos(self)
+
+    def acosh(
+        self,
+    ) -> Tensor:
+        """`acosh` with this tensor as its first argument."""
+        return self._tf.acosh(self)
+
+    def add(self, b: TensorLike) -> Tensor:
+        """`add` with this tensor as its first argument."""
+        return self._tf.add(self, b)
+
+    def all(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`all` with this tensor as its first argument."""
+        return self._tf.all(self, axis, keep_dims)
+
+    def any(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`any` with this tensor as its first argument."""
+        return self._tf.any(self, axis, keep_dims)
+
+    def arg_max(self, axis: int = 0) -> Tensor:
+        """`arg_max` with this tensor as its first argument."""
+        return self._tf.arg_max(self, axis)
+
+    def arg_min(self, axis: int = 0) -> Tensor:
+        """`arg_min` with this tensor as its first argument."""
+        return self._tf.arg_min(self, axis)
+
+    def asin(
+        self,
+    ) -> Tensor:
+        """`asin` with this tensor as its first argument."""
+        return self._tf.asin(self)
+
+    def asinh(
+        self,
+    ) -> Tensor:
+        """`asinh` with this tensor as its first argument."""
+        return self._tf.asinh(self)
+
+    def atan(
+        self,
+    ) -> Tensor:
+        """`atan` with this tensor as its first argument."""
+        return self._tf.atan(self)
+
+    def atan2(self, b: TensorLike) -> Tensor:
+        """`atan2` with this tensor as its first argument."""
+        return self._tf.atan2(self, b)
+
+    def atanh(
+        self,
+    ) -> Tensor:
+        """`atanh` with this tensor as its first argument."""
+        return self._tf.atanh(self)
+
+    def broadcast_to(self, shape: Ints) -> Tensor:
+        """`broadcast_to` with this tensor as its first argument."""
+        return self._tf.broadcast_to(self, shape)
+
+    def cast(self, dtype: DType) -> Tensor:
+        """`cast` with this tensor as its first argument."""
+        return self._tf.cast(self, dtype)
+
+    def ceil(
+        self,
+    ) -> Tensor:
+        """`ceil` with this tensor as its first argument."""
+        return self._tf.ceil(self)
+
+    def clip_by_value(self, clip_value_min: float, clip_value_max: float) -> Tensor:
+        """`clip_by_value` with this tensor as its first argument."""
+        return self._tf.clip_by_value(self, clip_value_min, clip_value_max)
+
+    def clone(
+        self,
+    ) -> Tensor:
+        """`clone` with this tensor as its first argument."""
+        return self._tf.clone(self)
+
+    def cos(
+        self,
+    ) -> Tensor:
+        """`cos` with this tensor as its first argument."""
+        return self._tf.cos(self)
+
+    def cosh(
+        self,
+    ) -> Tensor:
+        """`cosh` with this tensor as its first argument."""
+        return self._tf.cosh(self)
+
+    def cumprod(self, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
+        """`cumprod` with this tensor as its first argument."""
+        return self._tf.cumprod(self, axis, exclusive, reverse)
+
+    def cumsum(self, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
+        """`cumsum` with this tensor as its first argument."""
+        return self._tf.cumsum(self, axis, exclusive, reverse)
+
+    def div(self, b: TensorLike) -> Tensor:
+        """`div` with this tensor as its first argument."""
+        return self._tf.div(self, b)
+
+    def div_no_nan(self, b: TensorLike) -> Tensor:
+        """`div_no_nan` with this tensor as its first argument."""
+        return self._tf.div_no_nan(self, b)
+
+    def elu(
+        self,
+    ) -> Tensor:
+        """`elu` with this tensor as its first argument."""
+        return self._tf.elu(self)
+
+    def equal(self, b: TensorLike) -> Tensor:
+        """`equal` with this tensor as its first argument."""
+        return self._tf.equal(self, b)
+
+    def erf(
+        self,
+    ) -> Tensor:
+        """`erf` with this tensor as its first argument."""
+        return self._tf.erf(self)
+
+    def exp(
+        self,
+    ) -> Tensor:
+        """`exp` with this tensor as its first argument."""
+        return self._tf.exp(self)
+
+    def expand_dims(self, axis: int = 0) -> Tensor:
+        """`expand_dims` with this tensor as its first argument."""
+        return self._tf.expand_dims(self, axis)
+
+    def expm1(
+        self,
+    ) -> Tensor:
+        """`expm1` with this tensor as its first argument."""
+        return self._tf.expm1(self)
+
+    def floor(
+        self,
+    ) -> Tensor:
+        """`floor` with this tensor as its first argument."""
+        return self._tf.floor(self)
+
+    def floor_div(self, b: TensorLike) -> Tensor:
+        """`floor_div` with this tensor as its first argument."""
+        return self._tf.floor_div(self, b)
+
+    def gather(self, indices: TensorLike, axis: int = 0, batch_dims: int = 0) -> Tensor:
+        """`gather` with this tensor as its first argument."""
+        return self._tf.gather(self, indices, axis, batch_dims)
+
+    def greater(self, b: TensorLike) -> Tensor:
+        """`greater` with this tensor as its first argument."""
+        return self._tf.greater(self, b)
+
+    def greater_equal(self, b: TensorLike) -> Tensor:
+        """`greater_equal` with this tensor as its first argument."""
+        return self._tf.greater_equal(self, b)
+
+    def is_finite(
+        self,
+    ) -> Tensor:
+        """`is_finite` with this tensor as its first argument."""
+        return self._tf.is_finite(self)
+
+    def is_inf(
+        self,
+    ) -> Tensor:
+        """`is_inf` with this tensor as its first argument."""
+        return self._tf.is_inf(self)
+
+    def is_nan(
+        self,
+    ) -> Tensor:
+        """`is_nan` with this tensor as its first argument."""
+        return self._tf.is_nan(self)
+
+    def leaky_relu(self, alpha: float = 0.2) -> Tensor:
+        """`leaky_relu` with this tensor as its first argument."""
+        return self._tf.leaky_relu(self, alpha)
+
+    def less(self, b: TensorLike) -> Tensor:
+        """`less` with this tensor as its first argument."""
+        return self._tf.less(self, b)
+
+    def less_equal(self, b: TensorLike) -> Tensor:
+        """`less_equal` with this tensor as its first argument."""
+        return self._tf.less_equal(self, b)
+
+    def log(
+        self,
+    ) -> Tensor:
+        """`log` with this tensor as its first argument."""
+        return self._tf.log(self)
+
+    def log1p(
+        self,
+    ) -> Tensor:
+        """`log1p` with this tensor as its first argument."""
+        return self._tf.log1p(self)
+
+    def log_sigmoid(
+        self,
+    ) -> Tensor:
+        """`log_sigmoid` with this tensor as its first argument."""
+        return self._tf.log_sigmoid(self)
+
+    def log_softmax(self, axis: int = -1) -> Tensor:
+        """`log_softmax` with this tensor as its first argument."""
+        return self._tf.log_softmax(self, axis)
+
+    def log_sum_exp(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`log_sum_exp` with this tensor as its first argument."""
+        return self._tf.log_sum_exp(self, axis, keep_dims)
+
+    def logical_and(self, b: TensorLike) -> Tensor:
+        """`logical_and` with this tensor as its first argument."""
+        return self._tf.logical_and(self, b)
+
+    def logical_not(
+        self,
+    ) -> Tensor:
+        """`logical_not` with this tensor as its first argument."""
+        return self._tf.logical_not(self)
+
+    def logical_or(self, b: TensorLike) -> Tensor:
+        """`logical_or` with this tensor as its first argument."""
+        return self._tf.logical_or(self, b)
+
+    def logical_xor(self, b: TensorLike) -> Tensor:
+        """`logical_xor` with this tensor as its first argument."""
+        return self._tf.logical_xor(self, b)
+
+    def max(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`max` with this tensor as its first argument."""
+        return self._tf.max(self, axis, keep_dims)
+
+    def maximum(self, b: TensorLike) -> Tensor:
+        """`maximum` with this tensor as its first argument."""
+        return self._tf.maximum(self, b)
+
+    def mean(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`mean` with this tensor as its first argument."""
+        return self._tf.mean(self, axis, keep_dims)
+
+    def min(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`min` with this tensor as its first argument."""
+        return self._tf.min(self, axis, keep_dims)
+
+    def minimum(self, b: TensorLike) -> Tensor:
+        """`minimum` with this tensor as its first argument."""
+        return self._tf.minimum(self, b)
+
+    def mirror_pad(self, paddings: Paddings, mode: str) -> Tensor:
+        """`mirror_pad` with this tensor as its first argument."""
+        return self._tf.mirror_pad(self, paddings, mode)
+
+    def mod(self, b: TensorLike) -> Tensor:
+        """`mod` with this tensor as its first argument."""
+        return self._tf.mod(self, b)
+
+    def mul(self, b: TensorLike) -> Tensor:
+        """`mul` with this tensor as its first argument."""
+        return self._tf.mul(self, b)
+
+    def neg(
+        self,
+    ) -> Tensor:
+        """`neg` with this tensor as its first argument."""
+        return self._tf.neg(self)
+
+    def not_equal(self, b: TensorLike) -> Tensor:
+        """`not_equal` with this tensor as its first argument."""
+        return self._tf.not_equal(self, b)
+
+    def ones_like(
+        self,
+    ) -> Tensor:
+        """`ones_like` with this tensor as its first argument."""
+        return self._tf.ones_like(self)
+
+    def pad(self, paddings: Paddings, constant_value: float = 0) -> Tensor:
+        """`pad` with this tensor as its first argument."""
+        return self._tf.pad(self, paddings, constant_value)
+
+    def pow(self, exp: TensorLike) -> Tensor:
+        """`pow` with this tensor as its first argument."""
+        return self._tf.pow(self, exp)
+
+    def prelu(self, alpha: TensorLike) -> Tensor:
+        """`prelu` with this tensor as its first argument."""
+        return self._tf.prelu(self, alpha)
+
+    def prod(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`prod` with this tensor as its first argument."""
+        return self._tf.prod(self, axis, keep_dims)
+
+    def reciprocal(
+        self,
+    ) -> Tensor:
+        """`reciprocal` with this tensor as its first argument."""
+        return self._tf.reciprocal(self)
+
+    def relu(
+        self,
+    ) -> Tensor:
+        """`relu` with this tensor as its first argument."""
+        return self._tf.relu(self)
+
+    def relu6(
+        self,
+    ) -> Tensor:
+        """`relu6` with this tensor as its first argument."""
+        return self._tf.relu6(self)
+
+    def reshape(self, shape: Ints) -> Tensor:
+        """`reshape` with this tensor as its first argument."""
+        return self._tf.reshape(self, shape)
+
+    def reverse(self, axis: Axes = None) -> Tensor:
+        """`reverse` with this tensor as its first argument."""
+        return self._tf.reverse(self, axis)
+
+    def round(
+        self,
+    ) -> Tensor:
+        """`round` with this tensor as its first argument."""
+        return self._tf.round(self)
+
+    def rsqrt(
+        self,
+    ) -> Tensor:
+        """`rsqrt` with this tensor as its first argument."""
+        return self._tf.rsqrt(self)
+
+    def selu(
+        self,
+    ) -> Tensor:
+        """`selu` with this tensor as its first argument."""
+        return self._tf.selu(self)
+
+    def sigmoid(
+        self,
+    ) -> Tensor:
+        """`sigmoid` with this tensor as its first argument."""
+        return self._tf.sigmoid(self)
+
+    def sign(
+        self,
+    ) -> Tensor:
+        """`sign` with this tensor as its first argument."""
+        return self._tf.sign(self)
+
+    def sin(
+        self,
+    ) -> Tensor:
+        """`sin` with this tensor as its first argument."""
+        return self._tf.sin(self)
+
+    def sinh(
+        self,
+    ) -> Tensor:
+        """`sinh` with this tensor as its first argument."""
+        return self._tf.sinh(self)
+
+    def slice(self, begin: int | Ints, size: int | Ints | None = None) -> Tensor:
+        """`slice` with this tensor as its first argument."""
+        return self._tf.slice(self, begin, size)
+
+    def softmax(self, dim: int = -1) -> Tensor:
+        """`softmax` with this tensor as its first argument."""
+        return self._tf.softmax(self, dim)
+
+    def softplus(
+        self,
+    ) -> Tensor:
+        """`softplus` with this tensor as its first argument."""
+        return self._tf.softplus(self)
+
+    def split(self, num_or_size_splits: int | Ints, axis: int = 0) -> list[Tensor]:
+        """`split` with this tensor as its first argument."""
+        return self._tf.split(self, num_or_size_splits, axis)
+
+    def sqrt(
+        self,
+    ) -> Tensor:
+        """`sqrt` with this tensor as its first argument."""
+        return self._tf.sqrt(self)
+
+    def square(
+        self,
+    ) -> Tensor:
+        """`square` with this tensor as its first argument."""
+        return self._tf.square(self)
+
+    def squared_difference(self, b: TensorLike) -> Tensor:
+        """`squared_difference` with this tensor as its first argument."""
+        return self._tf.squared_difference(self, b)
+
+    def squeeze(self, axis: Axes = None) -> Tensor:
+        """`squeeze` with this tensor as its first argument."""
+        return self._tf.squeeze(self, axis)
+
+    def step(self, alpha: float = 0.0) -> Tensor:
+        """`step` with this tensor as its first argument."""
+        return self._tf.step(self, alpha)
+
+    def strided_slice(
+        self,
+        begin: Ints,
+        end: Ints,
+        strides: Ints | None = None,
+        begin_mask: int = 0,
+        end_mask: int = 0,
+        ellipsis_mask: int = 0,
+        new_axis_mask: int = 0,
+        shrink_axis_mask: int = 0,
+    ) -> Tensor:
+        """`strided_slice` with this tensor as its first argument."""
+        return self._tf.strided_slice(
+            self,
+            begin,
+            end,
+            strides,
+            begin_mask,
+            end_mask,
+            ellipsis_mask,
+            new_axis_mask,
+            shrink_axis_mask,
+        )
+
+    def sub(self, b: TensorLike) -> Tensor:
+        """`sub` with this tensor as its first argument."""
+        return self._tf.sub(self, b)
+
+    def sum(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`sum` with this tensor as its first argument."""
+        return self._tf.sum(self, axis, keep_dims)
+
+    def tan(
+        self,
+    ) -> Tensor:
+        """`tan` with this tensor as its first argument."""
+        return self._tf.tan(self)
+
+    def tanh(
+        self,
+    ) -> Tensor:
+        """`tanh` with this tensor as its first argument."""
+        return self._tf.tanh(self)
+
+    def tile(self, reps: Ints) -> Tensor:
+        """`tile` with this tensor as its first argument."""
+        return self._tf.tile(self, reps)
+
+    def transpose(self, perm: Ints | None = None, conjugate: bool = False) -> Tensor:
+        """`transpose` with this tensor as its first argument."""
+        return self._tf.transpose(self, perm, conjugate)
+
+    def unstack(self, axis: int = 0) -> list[Tensor]:
+        """`unstack` with this tensor as its first argument."""
+        return self._tf.unstack(self, axis)
+
+    def zeros_like(
+        self,
+    ) -> Tensor:
+        """`zeros_like` with this tensor as its first argument."""
+        return self._tf.zeros_like(self)

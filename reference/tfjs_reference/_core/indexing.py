@@ -1,0 +1,55 @@
+"""`tensor[key]`, with NumPy's meaning."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from . import arguments
+from .errors import TfjsIndexError, TfjsTypeError
+
+if TYPE_CHECKING:
+    from .._ops.namespace import Ops
+    from .tensor import Tensor
+
+
+def select(tf: Ops, x: Tensor, key: Any) -> Tensor:
+    """Index by integers, slices, None and an ellipsis, or by one list of rows or mask."""
+    if not isinstance(key, tuple) and arguments.is_list(key):
+        return _select_rows(tf, x, key)
+    parts = key if isinstance(key, tuple) else (key,)
+    consumed = sum(part is not None and part is not ... for part in parts)
+    if consumed > x.rank:
+        raise TfjsIndexError(f"{consumed} indices for a tensor of rank {x.rank}", "indexing")
+    # strided_slice's masks, in its order: begin, end, ellipsis, new axis, shrink.
+    masks = [0] * 5
+    begin, end, strides = [0] * len(parts), [0] * len(parts), [1] * len(parts)
+    for i, part in enumerate(parts):
+        if isinstance(part, slice):
+            masks[0] |= (part.start is None) << i
+            masks[1] |= (part.stop is None) << i
+            begin[i], end[i] = part.start or 0, part.stop or 0
+            strides[i] = 1 if part.step is None else part.step
+        elif part is ... or part is None:
+            masks[2 if part is ... else 3] |= 1 << i
+        elif isinstance(part, bool) or arguments.is_list(part) or not hasattr(part, "__index__"):
+            raise TfjsTypeError(
+                f"{arguments.shown(part)} is not an integer, a slice, None or ...; "
+                "use gather() for lists of indices on inner axes",
+                "indexing",
+            )
+        else:
+            masks[4] |= 1 << i
+            begin[i] = part
+    return tf.strided_slice(x, begin, end, strides, *masks)
+
+
+def _select_rows(tf: Ops, x: Tensor, key: Any) -> Tensor:
+    rows = tf.convert(key, "the index")
+    if rows.dtype == "bool":
+        return tf.boolean_mask(x, rows)
+    if isinstance(key, list):
+        arguments.integers(rows.data(), "the index")
+    rows = tf.convert(key, "the index", "int32")
+    count = tf.scalar(len(x), "int32")
+    from_end = tf.logical_and(tf.less(rows, 0), tf.greater_equal(rows, tf.neg(count)))
+    return tf.gather(x, tf.where(from_end, tf.add(rows, count), rows))

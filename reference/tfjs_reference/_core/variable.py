@@ -1,0 +1,47 @@
+"""A tensor whose value can be replaced."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+from .errors import TfjsError
+from .tensor import Tensor
+from .types import TensorLike
+
+_unnamed = itertools.count()
+
+
+class Variable(Tensor):
+    """A named tensor that `assign` and optimizers update. Make one with `variable()`."""
+
+    __slots__ = ("name", "trainable")
+
+    def __init__(self, initial: Tensor, trainable: bool, name: str | None) -> None:
+        super().__init__(initial._tf, initial._layout, initial._storage)
+        self.trainable = trainable
+        self.name = str(next(_unnamed)) if name is None else name
+
+    def assign(self, new_value: TensorLike) -> None:
+        """Replace the value by one of the same shape and dtype."""
+        value = self._tf.convert(new_value, "new_value", self.dtype)
+        if value.shape != self.shape:
+            raise TfjsError(
+                f"new_value must have shape {list(self.shape)}, got {list(value.shape)}"
+            )
+        tracer = self._tf.thread.tracer
+        if tracer:
+            tracer.assign(self, value)
+        else:
+            self._storage = value._storage
+
+    def _snapshot(self) -> Tensor:
+        """The present value, which later assignments leave alone. No tape sees it made."""
+        tracer = self._tf.thread.tracer
+        return tracer.current(self) if tracer else Tensor(self._tf, self._layout, self._storage)
+
+    def _view(self) -> memoryview:
+        return self._snapshot()._view()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Variable, (self._snapshot(), self.trainable, self.name)

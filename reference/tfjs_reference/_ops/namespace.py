@@ -1,0 +1,164 @@
+"""The class that binds every op to one engine. Written by tools/generate.py; do not edit."""
+
+from .._core.backend import Backend
+from .._core.engine import Engine
+from . import activations as _activations
+from . import binary as _binary
+from . import complex_numbers as _complex_numbers
+from . import creation as _creation
+from . import joining as _joining
+from . import lifetime as _lifetime
+from . import logical as _logical
+from . import padding as _padding
+from . import reduction as _reduction
+from . import reshaping as _reshaping
+from . import slicing as _slicing
+from . import unary as _unary
+
+
+class Ops(Engine):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+
+    relu = _activations.relu
+    relu6 = _activations.relu6
+    elu = _activations.elu
+    selu = _activations.selu
+    sigmoid = _activations.sigmoid
+    softplus = _activations.softplus
+    log_sigmoid = _activations.log_sigmoid
+    leaky_relu = _activations.leaky_relu
+    prelu = _activations.prelu
+    step = _activations.step
+    clip_by_value = _activations.clip_by_value
+    softmax = _activations.softmax
+    log_softmax = _activations.log_softmax
+    add = _binary.add
+    sub = _binary.sub
+    mul = _binary.mul
+    div = _binary.div
+    floor_div = _binary.floor_div
+    mod = _binary.mod
+    maximum = _binary.maximum
+    minimum = _binary.minimum
+    squared_difference = _binary.squared_difference
+    atan2 = _binary.atan2
+    pow = _binary.pow
+    div_no_nan = _binary.div_no_nan
+    add_n = _binary.add_n
+    bitwise_and = _binary.bitwise_and
+    complex = _complex_numbers.complex
+    real = _complex_numbers.real
+    imag = _complex_numbers.imag
+    tensor = _creation.tensor
+    scalar = _creation.scalar
+    tensor1d = _creation.tensor1d
+    tensor2d = _creation.tensor2d
+    tensor3d = _creation.tensor3d
+    tensor4d = _creation.tensor4d
+    tensor5d = _creation.tensor5d
+    tensor6d = _creation.tensor6d
+    buffer = _creation.buffer
+    variable = _creation.variable
+    clone = _creation.clone
+    fill = _creation.fill
+    zeros = _creation.zeros
+    ones = _creation.ones
+    zeros_like = _creation.zeros_like
+    ones_like = _creation.ones_like
+    range = _creation.range
+    linspace = _creation.linspace
+    eye = _creation.eye
+    meshgrid = _creation.meshgrid
+    concat = _joining.concat
+    concat1d = _joining.concat1d
+    concat2d = _joining.concat2d
+    concat3d = _joining.concat3d
+    concat4d = _joining.concat4d
+    stack = _joining.stack
+    split = _joining.split
+    unstack = _joining.unstack
+    tidy = _lifetime.tidy
+    keep = _lifetime.keep
+    dispose = _lifetime.dispose
+    memory = _lifetime.memory
+    equal = _logical.equal
+    not_equal = _logical.not_equal
+    less = _logical.less
+    less_equal = _logical.less_equal
+    greater = _logical.greater
+    greater_equal = _logical.greater_equal
+    logical_and = _logical.logical_and
+    logical_or = _logical.logical_or
+    logical_xor = _logical.logical_xor
+    logical_not = _logical.logical_not
+    where = _logical.where
+    pad = _padding.pad
+    pad1d = _padding.pad1d
+    pad2d = _padding.pad2d
+    pad3d = _padding.pad3d
+    pad4d = _padding.pad4d
+    mirror_pad = _padding.mirror_pad
+    sum = _reduction.sum
+    mean = _reduction.mean
+    prod = _reduction.prod
+    max = _reduction.max
+    min = _reduction.min
+    all = _reduction.all
+    any = _reduction.any
+    log_sum_exp = _reduction.log_sum_exp
+    arg_max = _reduction.arg_max
+    arg_min = _reduction.arg_min
+    cumsum = _reduction.cumsum
+    cumprod = _reduction.cumprod
+    reshape = _reshaping.reshape
+    squeeze = _reshaping.squeeze
+    expand_dims = _reshaping.expand_dims
+    ensure_shape = _reshaping.ensure_shape
+    transpose = _reshaping.transpose
+    tile = _reshaping.tile
+    broadcast_to = _reshaping.broadcast_to
+    broadcast_args = _reshaping.broadcast_args
+    slice = _slicing.slice
+    slice1d = _slicing.slice1d
+    slice2d = _slicing.slice2d
+    slice3d = _slicing.slice3d
+    slice4d = _slicing.slice4d
+    strided_slice = _slicing.strided_slice
+    reverse = _slicing.reverse
+    reverse1d = _slicing.reverse1d
+    reverse2d = _slicing.reverse2d
+    reverse3d = _slicing.reverse3d
+    reverse4d = _slicing.reverse4d
+    gather = _slicing.gather
+    cast = _unary.cast
+    abs = _unary.abs
+    neg = _unary.neg
+    sign = _unary.sign
+    square = _unary.square
+    sqrt = _unary.sqrt
+    rsqrt = _unary.rsqrt
+    reciprocal = _unary.reciprocal
+    ceil = _unary.ceil
+    floor = _unary.floor
+    round = _unary.round
+    exp = _unary.exp
+    expm1 = _unary.expm1
+    log = _unary.log
+    log1p = _unary.log1p
+    sin = _unary.sin
+    cos = _unary.cos
+    tan = _unary.tan
+    asin = _unary.asin
+    acos = _unary.acos
+    atan = _unary.atan
+    sinh = _unary.sinh
+    cosh = _unary.cosh
+    tanh = _unary.tanh
+    asinh = _unary.asinh
+    acosh = _unary.acosh
+    atanh = _unary.atanh
+    is_nan = _unary.is_nan
+    is_inf = _unary.is_inf
+    is_finite = _unary.is_finite
+    erf = _unary.erf

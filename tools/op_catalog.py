@@ -1,0 +1,65 @@
+"""The public names, read from the source of `_ops` without importing it."""
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+REFERENCE = ROOT / "reference" / "tfjs_reference"
+
+
+@dataclass(frozen=True)
+class OpModule:
+    name: str
+    tree: ast.Module
+
+    def constant(self, name: str) -> object:
+        for node in self.tree.body:
+            if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == name:
+                return ast.literal_eval(node.value)
+        return None
+
+    @property
+    def namespace(self) -> str:
+        return str(self.constant("NAMESPACE") or "")
+
+    @property
+    def exports(self) -> list[str]:
+        names = self.constant("__all__")
+        return names if isinstance(names, list) else []
+
+    @property
+    def functions(self) -> list[ast.FunctionDef]:
+        """The exported ops. The last definition of a name is the one behind its overloads."""
+        defined = {n.name: n for n in self.tree.body if isinstance(n, ast.FunctionDef)}
+        return [defined[name] for name in self.exports if name in defined]
+
+    @property
+    def others(self) -> list[str]:
+        """The exported classes and constants."""
+        functions = {function.name for function in self.functions}
+        return [name for name in self.exports if name not in functions]
+
+    def import_of(self, name: str) -> str | None:
+        """How another subpackage imports a name that this module uses; None for a builtin."""
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.ImportFrom) and name in [alias.name for alias in node.names]:
+                prefix = ["", ".._ops.", ".."][node.level]
+                return f"from {prefix}{node.module} import {name}"
+        for node in self.tree.body:
+            defined = ast.unparse(node.target) if isinstance(node, ast.AnnAssign) else None
+            if name in (defined, node.name if isinstance(node, ast.ClassDef) else None):
+                return f"from .._ops.{self.name} import {name}"
+        return None
+
+
+def op_modules() -> list[OpModule]:
+    paths = sorted(p for p in (REFERENCE / "_ops").glob("*.py") if p.stem != "namespace")
+    modules = [OpModule(path.stem, ast.parse(path.read_text("utf-8"))) for path in paths]
+    return [module for module in modules if module.exports]
+
+
+def without_first(arguments: ast.arguments, count: int) -> ast.arguments:
+    """A parameter list without its leading parameters, which have no defaults."""
+    fields = {name: getattr(arguments, name) for name in arguments._fields}
+    return ast.arguments(**fields | {"args": arguments.args[count:]})
