@@ -1,0 +1,120 @@
+//! Reading a broadcast input as if it had the shape of the output.
+
+use super::BLOCK;
+use crate::abi::Args;
+use crate::movement::copy_run;
+use crate::simd::F4;
+
+pub struct Operand {
+    values: &'static [f32],
+    /// `[size, stride]` for each axis of the output, innermost first, with neighbours merged.
+    /// The innermost stride is 0 or 1.
+    axes: &'static [[u32; 2]],
+    /// Whether the output just repeats these values, and they fit in a block.
+    periodic: bool,
+}
+
+/// # Safety
+/// `len` values, rounded up to a whole vector, must be writable at `to`.
+#[inline(always)]
+unsafe fn splat(value: f32, to: *mut f32, len: usize) {
+    for at in (0..len).step_by(4) {
+        // SAFETY: the caller's promise.
+        unsafe { F4::splat(value).write(to.add(at)) };
+    }
+}
+
+impl Operand {
+    pub fn read(args: &mut Args, out_len: usize) -> Operand {
+        // SAFETY: the host names live memory. It may be the output, so it is read only through
+        // raw pointers, each value before the same position is written.
+        let values: &[f32] = unsafe { &*args.raw() };
+        let axes: &[[u32; 2]] = args.list().as_chunks().0;
+        let covered: usize = axes.iter().map(|axis| axis[0] as usize).product();
+        let last: u32 = axes.iter().map(|[size, stride]| size.saturating_sub(1) * stride).sum();
+        assert!(
+            covered == out_len
+                && axes[0][1] <= 1
+                && (out_len == 0 || (last as usize) < values.len())
+        );
+        let periodic = matches!(axes, [[_, 0]] | [[_, 1], [_, 0]]) && values.len() <= BLOCK;
+        Operand { values, axes, periodic }
+    }
+
+    /// Prepare the register of a periodic operand for a range of `len` elements.
+    ///
+    /// # Safety
+    /// The register must have room for two blocks and a vector.
+    pub unsafe fn repeat_into(&self, register: *mut f32, len: usize) {
+        if !self.periodic {
+            return;
+        }
+        let period = self.values.len();
+        let wanted = period + len.min(BLOCK) + 3;
+        // SAFETY: `wanted` is at most two blocks and a vector.
+        unsafe {
+            if period == 1 {
+                return splat(self.values[0], register, wanted);
+            }
+            copy_run(self.values.as_ptr(), register, period);
+            let mut filled = period;
+            while filled < wanted {
+                copy_run(register, register.add(filled), filled.min(wanted - filled));
+                filled *= 2;
+            }
+        }
+    }
+
+    /// The values for `len` outputs from `start`, readable up to a whole vector.
+    ///
+    /// # Safety
+    /// The block must lie within the output, and `repeat_into` must have seen the register.
+    #[inline]
+    pub unsafe fn block(&self, start: usize, len: usize, register: *mut f32) -> *const f32 {
+        if self.periodic {
+            return register.wrapping_add(start % self.values.len());
+        }
+        if self.axes.len() == 1 && len >= 4 {
+            return self.values.as_ptr().wrapping_add(start);
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.gather(start, len, register) }
+    }
+
+    /// # Safety
+    /// As for `block`.
+    unsafe fn gather(&self, start: usize, len: usize, register: *mut f32) -> *const f32 {
+        let [row_len, step] = self.axes[0].map(|word| word as usize);
+        let [rows, row_stride] = self.axes.get(1).unwrap_or(&[1, 0]).map(|word| word as usize);
+        let mut done = 0;
+        // SAFETY: `read` checked that every position maps into `values`, and the register has
+        // room for a block and a vector.
+        unsafe {
+            splat(0.0, register, 4);
+            while done < len {
+                let (mut rest, mut column) = ((start + done) / row_len, (start + done) % row_len);
+                let first_row = rest % rows;
+                let mut row = self.values.as_ptr();
+                for &[size, stride] in &self.axes[1..] {
+                    row = row.add(rest % size as usize * stride as usize);
+                    rest /= size as usize;
+                }
+                if done == 0 && step == 1 && len >= 4 && column + len <= row_len {
+                    return row.add(column);
+                }
+                for _ in first_row..rows {
+                    let run = (row_len - column).min(len - done);
+                    match step {
+                        0 => splat(*row, register.add(done), run),
+                        _ => copy_run(row.add(column), register.add(done), run),
+                    }
+                    (done, column, row) = (done + run, 0, row.wrapping_add(row_stride));
+                    if done == len {
+                        break;
+                    }
+                }
+            }
+        }
+        register
+    }
+}

@@ -1,0 +1,24 @@
+//! The numeric kernels of `tfjs_wasm`.
+//!
+//! The host owns all memory. It writes a program of commands, and calls [`abi::run`].
+//! Every element is a 32-bit word: a bool is 0 or 1, and a complex number is two floats.
+#![no_std]
+
+mod abi;
+mod parallel;
+mod simd;
+mod vecmath;
+
+mod creation;
+mod elementwise;
+mod movement;
+mod reduction;
+
+/// The host finds kernels by name, so the order here is free.
+#[rustfmt::skip]
+const FAMILIES: &[&[abi::Kernel]] = &[
+    creation::KERNELS,
+    elementwise::KERNELS,
+    movement::KERNELS,
+    reduction::KERNELS,
+];

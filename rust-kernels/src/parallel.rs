@@ -1,0 +1,182 @@
+//! A fork-join pool. Workers are host threads that call [`work`] and stay there.
+//!
+//! Threads claim tasks one at a time, so a worker that is asleep or descheduled holds nobody up
+//! for longer than one task. How work is cut into tasks must not depend on the number of
+//! threads; then neither do results.
+
+use core::ops::Range;
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64};
+
+// Rust's own wait and notify intrinsics are unstable, so the host supplies the instructions.
+#[link(wasm_import_module = "futex")]
+unsafe extern "C" {
+    safe fn wait(address: &AtomicU32, expected: u32);
+    safe fn notify(address: &AtomicU32);
+}
+
+type Task<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// The unclaimed tasks: the first in the low half, and the end in the high half.
+static UNCLAIMED: AtomicU64 = AtomicU64::new(0);
+static TASK: AtomicPtr<()> = AtomicPtr::new(core::ptr::null_mut());
+/// Workers that hold a task or are about to claim one.
+static BUSY: AtomicU32 = AtomicU32::new(0);
+static CALLER_ASLEEP: AtomicBool = AtomicBool::new(false);
+static IN_JOB: AtomicBool = AtomicBool::new(false);
+static WORKERS: AtomicU32 = AtomicU32::new(0);
+static SLEEPERS: AtomicU32 = AtomicU32::new(0);
+/// Changes whenever sleeping workers should look again.
+static BELL: AtomicU32 = AtomicU32::new(0);
+
+/// Polls before a thread sleeps: about 100 µs, which bridges the gaps within a plan.
+const SPINS: u32 = 150_000;
+/// Work, in cycles, below which sharing costs more than it saves.
+const WORTH_SHARING: u64 = 40_000;
+/// The work, in cycles, that `grain` aims to put in one task.
+const TASK_CYCLES: usize = 16_384;
+
+fn has_tasks(unclaimed: u64) -> bool {
+    (unclaimed as u32) < (unclaimed >> 32) as u32
+}
+
+/// Claiming from both ends keeps two threads each on its own half, and in its own cache.
+fn claim(from_back: bool) -> Option<usize> {
+    let claimed = |u: u64| has_tasks(u).then(|| if from_back { u - (1 << 32) } else { u + 1 });
+    let before = UNCLAIMED.try_update(SeqCst, SeqCst, claimed).ok()?;
+    Some(if from_back { (before >> 32) as usize - 1 } else { before as u32 as usize })
+}
+
+fn ring() {
+    BELL.fetch_add(1, SeqCst);
+    notify(&BELL);
+}
+
+fn leave_job() {
+    if BUSY.fetch_sub(1, SeqCst) == 1 && CALLER_ASLEEP.load(SeqCst) {
+        notify(&BUSY);
+    }
+}
+
+fn join() {
+    if !(0..SPINS).any(|_| BUSY.load(SeqCst) == 0) {
+        CALLER_ASLEEP.store(true, SeqCst);
+        while let busy @ 1.. = BUSY.load(SeqCst) {
+            wait(&BUSY, busy);
+        }
+        CALLER_ASLEEP.store(false, SeqCst);
+    }
+    IN_JOB.store(false, Relaxed);
+}
+
+/// Run `task(0..count)` in any order and on any threads. `cycles` estimates the cost of one.
+#[inline(never)]
+pub fn for_each(count: usize, cycles: usize, task: Task) {
+    let small = count < 2 || (count as u64 * cycles as u64) < WORTH_SHARING;
+    if small || WORKERS.load(Relaxed) == 0 || IN_JOB.load(Relaxed) {
+        return (0..count).for_each(task);
+    }
+    IN_JOB.store(true, Relaxed);
+    TASK.store(&raw const task as *mut (), SeqCst);
+    UNCLAIMED.store((count as u64) << 32, SeqCst);
+    if SLEEPERS.load(SeqCst) > 0 {
+        ring();
+    }
+    while let Some(index) = claim(false) {
+        task(index);
+    }
+    join();
+}
+
+/// How many items make a task of a good size, if one costs `cycles`.
+pub fn grain(cycles: usize) -> usize {
+    (TASK_CYCLES / cycles.max(1)).max(1)
+}
+
+/// Cover `0..count` with ranges, and run `task` on each. One item costs `cycles`.
+pub fn for_ranges(count: usize, cycles: usize, task: impl Fn(Range<usize>) + Sync) {
+    let grain = grain(cycles);
+    for_each(count.div_ceil(grain), grain.saturating_mul(cycles), &|index| {
+        task(index * grain..count.min((index + 1) * grain))
+    });
+}
+
+/// Run `task(first_row, rows)` on groups of whole rows of `out`. One row costs `cycles`.
+pub fn for_rows<T: Send>(
+    out: &mut [T],
+    row_len: usize,
+    cycles: usize,
+    task: impl Fn(usize, &mut [T]) + Sync,
+) {
+    let rows = out.len().checked_div(row_len).unwrap_or(0);
+    let out = Shared::new(out);
+    for_ranges(rows, cycles, |rows| {
+        // SAFETY: `for_ranges` hands out each row once.
+        task(rows.start, unsafe { out.slice(rows.start * row_len..rows.end * row_len) })
+    });
+}
+
+/// A buffer of which several threads each write their own part.
+#[derive(Clone, Copy)]
+pub struct Shared<T>(pub *mut [T]);
+
+// SAFETY: the only access is through unsafe code, which keeps threads on disjoint parts.
+unsafe impl<T: Send> Sync for Shared<T> {}
+
+impl<T> Shared<T> {
+    pub fn new(buffer: &mut [T]) -> Self {
+        Self(buffer)
+    }
+
+    pub fn len(self) -> usize {
+        self.0.len()
+    }
+
+    pub fn ptr(self) -> *mut T {
+        self.0.cast()
+    }
+
+    /// # Safety
+    /// Nothing else may use `range` while the slice lives, nor may it outlive the buffer.
+    pub unsafe fn slice<'a>(&self, range: Range<usize>) -> &'a mut [T] {
+        assert!(range.start <= range.end && range.end <= self.0.len());
+        // SAFETY: the range is in bounds, and the caller has it to itself.
+        unsafe { core::slice::from_raw_parts_mut(self.0.cast::<T>().add(range.start), range.len()) }
+    }
+}
+
+/// Set how many workers there are. Those with a higher number return from [`work`].
+#[unsafe(no_mangle)]
+extern "C" fn set_workers(count: u32) {
+    WORKERS.store(count, SeqCst);
+    ring();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn work(number: u32) {
+    while number < WORKERS.load(SeqCst) {
+        if (0..SPINS).any(|_| has_tasks(UNCLAIMED.load(Relaxed))) {
+            BUSY.fetch_add(1, SeqCst);
+            while let Some(index) = claim(number.is_multiple_of(2)) {
+                // SAFETY: `for_each` published this pointer before the task that we claimed, and
+                // does not return while BUSY counts us.
+                let task = unsafe { *TASK.load(SeqCst).cast::<Task>() };
+                task(index);
+            }
+            leave_job();
+            continue;
+        }
+        let bell = BELL.load(SeqCst);
+        SLEEPERS.fetch_add(1, SeqCst);
+        if !has_tasks(UNCLAIMED.load(SeqCst)) && number < WORKERS.load(SeqCst) {
+            wait(&BELL, bell);
+        }
+        SLEEPERS.fetch_sub(1, SeqCst);
+    }
+}
+
+/// Abandon the job in which this thread trapped.
+pub fn recover(is_worker: bool) {
+    UNCLAIMED.store(0, SeqCst);
+    if is_worker { leave_job() } else { join() }
+}

@@ -1,0 +1,212 @@
+//! Four floats at a time, with operators.
+
+use core::arch::wasm32::*;
+use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Sub};
+
+/// Four floats, or a mask: a comparison gives all ones in each lane where it holds.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct F4(pub v128);
+
+macro_rules! operators {
+    ($($trait:ident $method:ident $op:ident),*) => {$(
+        impl<T: Into<F4>> $trait<T> for F4 {
+            type Output = F4;
+            #[inline(always)]
+            fn $method(self, other: T) -> F4 {
+                F4($op(self.0, other.into().0))
+            }
+        }
+    )*};
+}
+operators!(Add add f32x4_add, Sub sub f32x4_sub, Mul mul f32x4_mul, Div div f32x4_div);
+operators!(BitAnd bitand v128_and, BitOr bitor v128_or, BitXor bitxor v128_xor);
+
+macro_rules! methods {
+    ($($(#[$doc:meta])* $method:ident $op:ident),*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $method(self, other: impl Into<F4>) -> F4 {
+            F4($op(self.0, other.into().0))
+        }
+    )*};
+}
+
+impl From<f32> for F4 {
+    #[inline(always)]
+    fn from(value: f32) -> F4 {
+        F4::splat(value)
+    }
+}
+
+impl Neg for F4 {
+    type Output = F4;
+    #[inline(always)]
+    fn neg(self) -> F4 {
+        F4(f32x4_neg(self.0))
+    }
+}
+
+impl Not for F4 {
+    type Output = F4;
+    #[inline(always)]
+    fn not(self) -> F4 {
+        F4(v128_not(self.0))
+    }
+}
+
+impl F4 {
+    methods!(
+        eq f32x4_eq, ne f32x4_ne, lt f32x4_lt, le f32x4_le, gt f32x4_gt, ge f32x4_ge,
+        /// One instruction, unlike `max`. A NaN in `self` survives; one in `other` is ignored.
+        at_least f32x4_pmax,
+        /// One instruction, unlike `min`. A NaN in `self` survives; one in `other` is ignored.
+        at_most f32x4_pmin
+    );
+
+    #[inline(always)]
+    pub fn splat(value: f32) -> F4 {
+        F4(f32x4_splat(value))
+    }
+
+    #[inline(always)]
+    pub fn new(lanes: [f32; 4]) -> F4 {
+        F4(f32x4(lanes[0], lanes[1], lanes[2], lanes[3]))
+    }
+
+    #[inline(always)]
+    pub fn lanes(self) -> [f32; 4] {
+        // SAFETY: both types are 16 bytes in which every pattern is valid.
+        unsafe { core::mem::transmute(self.0) }
+    }
+
+    /// # Safety
+    /// Four floats must be readable at `at`, which need not be aligned to 16 bytes.
+    #[inline(always)]
+    pub unsafe fn read(at: *const f32) -> F4 {
+        // SAFETY: the caller's promise.
+        F4(unsafe { v128_load(at.cast()) })
+    }
+
+    /// # Safety
+    /// Four floats must be writable at `at`, which need not be aligned to 16 bytes.
+    #[inline(always)]
+    pub unsafe fn write(self, at: *mut f32) {
+        // SAFETY: the caller's promise.
+        unsafe { v128_store(at.cast(), self.0) }
+    }
+
+    /// The first four values.
+    #[inline(always)]
+    pub fn load(values: &[f32]) -> F4 {
+        // SAFETY: the slicing checks that there are four.
+        unsafe { F4::read(values[..4].as_ptr()) }
+    }
+
+    /// Overwrite the first four values.
+    #[inline(always)]
+    pub fn store(self, values: &mut [f32]) {
+        // SAFETY: the slicing checks that there are four.
+        unsafe { self.write(values[..4].as_mut_ptr()) }
+    }
+
+    /// Up to four values, with `fill` in the other lanes.
+    #[inline(always)]
+    pub fn load_partial(values: &[f32], fill: f32) -> F4 {
+        F4::new(core::array::from_fn(|lane| values.get(lane).copied().unwrap_or(fill)))
+    }
+
+    /// Overwrite up to four values.
+    #[inline(always)]
+    pub fn store_partial(self, values: &mut [f32]) {
+        for (lane, value) in self.lanes().into_iter().enumerate() {
+            if let Some(slot) = values.get_mut(lane) {
+                *slot = value;
+            }
+        }
+    }
+
+    /// `self * factor + addend`, fused where the processor can.
+    #[inline(always)]
+    pub fn mul_add(self, factor: impl Into<F4>, addend: impl Into<F4>) -> F4 {
+        F4(f32x4_relaxed_madd(self.0, factor.into().0, addend.into().0))
+    }
+
+    /// With `self` as a mask: `yes` where it is set, and `no` elsewhere.
+    #[inline(always)]
+    pub fn select(self, yes: impl Into<F4>, no: impl Into<F4>) -> F4 {
+        F4(i32x4_relaxed_laneselect(yes.into().0, no.into().0, self.0))
+    }
+
+    /// With `self` as a mask: whether every lane is set.
+    #[inline(always)]
+    pub fn all(self) -> bool {
+        i32x4_bitmask(self.0) == 15
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> F4 {
+        F4(f32x4_abs(self.0))
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> F4 {
+        F4(f32x4_sqrt(self.0))
+    }
+
+    /// Flip the sign where `other` has its sign bit set.
+    #[inline(always)]
+    pub fn times_sign_of(self, other: F4) -> F4 {
+        self ^ (other & -0.0)
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f32 {
+        let [a, b, c, d] = self.lanes();
+        (a + b) + (c + d)
+    }
+
+    /// The low and the high pair of lanes, each as two doubles.
+    #[inline(always)]
+    pub fn widen(self) -> [v128; 2] {
+        let high = i64x2_shuffle::<1, 1>(self.0, self.0);
+        [f64x2_promote_low_f32x4(self.0), f64x2_promote_low_f32x4(high)]
+    }
+
+    /// The inverse of `widen`.
+    #[inline(always)]
+    pub fn narrow([low, high]: [v128; 2]) -> F4 {
+        F4(i64x2_shuffle::<0, 2>(f32x4_demote_f64x2_zero(low), f32x4_demote_f64x2_zero(high)))
+    }
+
+    /// Swap the rows and columns of a 4×4 block.
+    #[inline(always)]
+    pub fn transpose([a, b, c, d]: [F4; 4]) -> [F4; 4] {
+        let low = |x: F4, y: F4| i32x4_shuffle::<0, 4, 1, 5>(x.0, y.0);
+        let high = |x: F4, y: F4| i32x4_shuffle::<2, 6, 3, 7>(x.0, y.0);
+        let (ab_low, cd_low, ab_high, cd_high) = (low(a, b), low(c, d), high(a, b), high(c, d));
+        [
+            F4(i64x2_shuffle::<0, 2>(ab_low, cd_low)),
+            F4(i64x2_shuffle::<1, 3>(ab_low, cd_low)),
+            F4(i64x2_shuffle::<0, 2>(ab_high, cd_high)),
+            F4(i64x2_shuffle::<1, 3>(ab_high, cd_high)),
+        ]
+    }
+}
+
+/// Round down in one instruction; `core` has no `floor`.
+#[inline(always)]
+pub fn floor(value: f64) -> f64 {
+    f64x2_extract_lane::<0>(f64x2_floor(f64x2_splat(value)))
+}
+
+/// Truncate and wrap, as an Int32Array does; NaN and the infinities become 0.
+#[inline]
+pub fn to_int32(value: f64) -> i32 {
+    const TWO_TO_32: f64 = 4_294_967_296.0;
+    if value.abs() < TWO_TO_32 * 1e6 {
+        value as i64 as i32
+    } else {
+        libm::fmod(value, TWO_TO_32) as i64 as i32
+    }
+}

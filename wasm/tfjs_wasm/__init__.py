@@ -1,0 +1,324 @@
+"""TensorFlow.js 4.22 on Rust SIMD kernels in WebAssembly."""
+
+# Written by tools/generate.py; do not edit.
+from tfjs_reference._core.buffer import TensorBuffer
+from tfjs_reference._core.errors import (
+    TfjsError,
+    TfjsFileNotFoundError,
+    TfjsIndexError,
+    TfjsMemoryError,
+    TfjsTypeError,
+    TraceError,
+)
+from tfjs_reference._core.tensor import Tensor
+from tfjs_reference._core.types import DType, TensorLike
+from tfjs_reference._core.variable import Variable
+from tfjs_reference._ops.lifetime import MemoryInfo
+from tfjs_reference._ops.namespace import Ops as _Ops
+
+from ._runtime.backend import WasmBackend as _Backend
+from ._runtime.threads import get_threads_count, set_threads_count
+
+_tf = _Ops(_Backend())
+
+abs = _tf.abs
+acos = _tf.acos
+acosh = _tf.acosh
+add = _tf.add
+add_n = _tf.add_n
+all = _tf.all
+any = _tf.any
+arg_max = _tf.arg_max
+arg_min = _tf.arg_min
+asin = _tf.asin
+asinh = _tf.asinh
+atan = _tf.atan
+atan2 = _tf.atan2
+atanh = _tf.atanh
+bitwise_and = _tf.bitwise_and
+broadcast_args = _tf.broadcast_args
+broadcast_to = _tf.broadcast_to
+buffer = _tf.buffer
+cast = _tf.cast
+ceil = _tf.ceil
+clip_by_value = _tf.clip_by_value
+clone = _tf.clone
+complex = _tf.complex
+concat = _tf.concat
+concat1d = _tf.concat1d
+concat2d = _tf.concat2d
+concat3d = _tf.concat3d
+concat4d = _tf.concat4d
+cos = _tf.cos
+cosh = _tf.cosh
+cumprod = _tf.cumprod
+cumsum = _tf.cumsum
+dispose = _tf.dispose
+div = _tf.div
+div_no_nan = _tf.div_no_nan
+elu = _tf.elu
+ensure_shape = _tf.ensure_shape
+equal = _tf.equal
+erf = _tf.erf
+exp = _tf.exp
+expand_dims = _tf.expand_dims
+expm1 = _tf.expm1
+eye = _tf.eye
+fill = _tf.fill
+floor = _tf.floor
+floor_div = _tf.floor_div
+gather = _tf.gather
+greater = _tf.greater
+greater_equal = _tf.greater_equal
+imag = _tf.imag
+is_finite = _tf.is_finite
+is_inf = _tf.is_inf
+is_nan = _tf.is_nan
+keep = _tf.keep
+leaky_relu = _tf.leaky_relu
+less = _tf.less
+less_equal = _tf.less_equal
+linspace = _tf.linspace
+log = _tf.log
+log1p = _tf.log1p
+log_sigmoid = _tf.log_sigmoid
+log_softmax = _tf.log_softmax
+log_sum_exp = _tf.log_sum_exp
+logical_and = _tf.logical_and
+logical_not = _tf.logical_not
+logical_or = _tf.logical_or
+logical_xor = _tf.logical_xor
+max = _tf.max
+maximum = _tf.maximum
+mean = _tf.mean
+memory = _tf.memory
+meshgrid = _tf.meshgrid
+min = _tf.min
+minimum = _tf.minimum
+mirror_pad = _tf.mirror_pad
+mod = _tf.mod
+mul = _tf.mul
+neg = _tf.neg
+not_equal = _tf.not_equal
+ones = _tf.ones
+ones_like = _tf.ones_like
+pad = _tf.pad
+pad1d = _tf.pad1d
+pad2d = _tf.pad2d
+pad3d = _tf.pad3d
+pad4d = _tf.pad4d
+pow = _tf.pow
+prelu = _tf.prelu
+prod = _tf.prod
+range = _tf.range
+real = _tf.real
+reciprocal = _tf.reciprocal
+relu = _tf.relu
+relu6 = _tf.relu6
+reshape = _tf.reshape
+reverse = _tf.reverse
+reverse1d = _tf.reverse1d
+reverse2d = _tf.reverse2d
+reverse3d = _tf.reverse3d
+reverse4d = _tf.reverse4d
+round = _tf.round
+rsqrt = _tf.rsqrt
+scalar = _tf.scalar
+selu = _tf.selu
+sigmoid = _tf.sigmoid
+sign = _tf.sign
+sin = _tf.sin
+sinh = _tf.sinh
+slice = _tf.slice
+slice1d = _tf.slice1d
+slice2d = _tf.slice2d
+slice3d = _tf.slice3d
+slice4d = _tf.slice4d
+softmax = _tf.softmax
+softplus = _tf.softplus
+split = _tf.split
+sqrt = _tf.sqrt
+square = _tf.square
+squared_difference = _tf.squared_difference
+squeeze = _tf.squeeze
+stack = _tf.stack
+step = _tf.step
+strided_slice = _tf.strided_slice
+sub = _tf.sub
+sum = _tf.sum
+tan = _tf.tan
+tanh = _tf.tanh
+tensor = _tf.tensor
+tensor1d = _tf.tensor1d
+tensor2d = _tf.tensor2d
+tensor3d = _tf.tensor3d
+tensor4d = _tf.tensor4d
+tensor5d = _tf.tensor5d
+tensor6d = _tf.tensor6d
+tidy = _tf.tidy
+tile = _tf.tile
+transpose = _tf.transpose
+unstack = _tf.unstack
+variable = _tf.variable
+where = _tf.where
+zeros = _tf.zeros
+zeros_like = _tf.zeros_like
+
+__all__ = [
+    "DType",
+    "MemoryInfo",
+    "Tensor",
+    "TensorBuffer",
+    "TensorLike",
+    "TfjsError",
+    "TfjsFileNotFoundError",
+    "TfjsIndexError",
+    "TfjsMemoryError",
+    "TfjsTypeError",
+    "TraceError",
+    "Variable",
+    "abs",
+    "acos",
+    "acosh",
+    "add",
+    "add_n",
+    "all",
+    "any",
+    "arg_max",
+    "arg_min",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "bitwise_and",
+    "broadcast_args",
+    "broadcast_to",
+    "buffer",
+    "cast",
+    "ceil",
+    "clip_by_value",
+    "clone",
+    "complex",
+    "concat",
+    "concat1d",
+    "concat2d",
+    "concat3d",
+    "concat4d",
+    "cos",
+    "cosh",
+    "cumprod",
+    "cumsum",
+    "dispose",
+    "div",
+    "div_no_nan",
+    "elu",
+    "ensure_shape",
+    "equal",
+    "erf",
+    "exp",
+    "expand_dims",
+    "expm1",
+    "eye",
+    "fill",
+    "floor",
+    "floor_div",
+    "gather",
+    "get_threads_count",
+    "greater",
+    "greater_equal",
+    "imag",
+    "is_finite",
+    "is_inf",
+    "is_nan",
+    "keep",
+    "leaky_relu",
+    "less",
+    "less_equal",
+    "linspace",
+    "log",
+    "log1p",
+    "log_sigmoid",
+    "log_softmax",
+    "log_sum_exp",
+    "logical_and",
+    "logical_not",
+    "logical_or",
+    "logical_xor",
+    "max",
+    "maximum",
+    "mean",
+    "memory",
+    "meshgrid",
+    "min",
+    "minimum",
+    "mirror_pad",
+    "mod",
+    "mul",
+    "neg",
+    "not_equal",
+    "ones",
+    "ones_like",
+    "pad",
+    "pad1d",
+    "pad2d",
+    "pad3d",
+    "pad4d",
+    "pow",
+    "prelu",
+    "prod",
+    "range",
+    "real",
+    "reciprocal",
+    "relu",
+    "relu6",
+    "reshape",
+    "reverse",
+    "reverse1d",
+    "reverse2d",
+    "reverse3d",
+    "reverse4d",
+    "round",
+    "rsqrt",
+    "scalar",
+    "selu",
+    "set_threads_count",
+    "sigmoid",
+    "sign",
+    "sin",
+    "sinh",
+    "slice",
+    "slice1d",
+    "slice2d",
+    "slice3d",
+    "slice4d",
+    "softmax",
+    "softplus",
+    "split",
+    "sqrt",
+    "square",
+    "squared_difference",
+    "squeeze",
+    "stack",
+    "step",
+    "strided_slice",
+    "sub",
+    "sum",
+    "tan",
+    "tanh",
+    "tensor",
+    "tensor1d",
+    "tensor2d",
+    "tensor3d",
+    "tensor4d",
+    "tensor5d",
+    "tensor6d",
+    "tidy",
+    "tile",
+    "transpose",
+    "unstack",
+    "variable",
+    "where",
+    "zeros",
+    "zeros_like",
+]

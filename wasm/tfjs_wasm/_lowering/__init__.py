@@ -1,0 +1,1 @@
+"""How each spec becomes commands for the Rust kernels, by family."""

@@ -1,0 +1,1 @@
+"""Running the Rust kernels: wasmtime, its memory and its threads."""

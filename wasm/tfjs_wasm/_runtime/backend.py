@@ -1,0 +1,53 @@
+"""The wasm backend: tensors are blocks of wasm memory, and kernels are Rust."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tfjs_reference._core.backend import Backend, Kernel
+from tfjs_reference._core.engine import Engine
+from tfjs_reference._core.shapes import Layout
+from tfjs_reference._core.spec import Spec
+from tfjs_reference._kernels.registry import reference_kernel
+
+from .code import word_count
+from .eager import eager_kernel
+from .heap import Block
+from .runtime import runtime
+
+
+class _Loan:
+    """Lends a block to NumPy, which keeps this object, and so the block, for as long as needed."""
+
+    def __init__(self, block: Block, size: int) -> None:
+        self._owners = block, runtime
+        read_only = True
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": (size,),
+            "typestr": "|u1",
+            "data": (runtime.base + block.address, read_only),
+        }
+
+
+class WasmBackend(Backend):
+    """A bool takes a whole word here, so that every kernel moves or masks words of one size."""
+
+    package = "tfjs_wasm"
+
+    def upload(self, data: memoryview, layout: Layout) -> Block:
+        if layout.dtype == "bool":
+            data = (np.frombuffer(data, np.uint8) != 0).astype(np.int32).view(np.uint8).data
+        return runtime.store(data)
+
+    def download(self, storage: Block, layout: Layout) -> memoryview:
+        values = np.asarray(_Loan(storage, 4 * word_count(layout)))
+        return (values[::4].copy() if layout.dtype == "bool" else values).data
+
+    def kernel(self, tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
+        # Strings live in Python, so both packages share the kernels that touch them.
+        if any(layout.dtype == "string" for layout in (*inputs, *spec.outputs)):
+            return reference_kernel(tf, spec)
+        return eager_kernel(tf, spec, inputs)

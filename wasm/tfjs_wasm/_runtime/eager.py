@@ -1,0 +1,81 @@
+"""Running one spec at once."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+
+from tfjs_reference._core.backend import Kernel
+from tfjs_reference._core.engine import Engine
+from tfjs_reference._core.shapes import Layout
+from tfjs_reference._core.spec import Spec
+from tfjs_reference._core.tensor import Tensor
+
+from .._lowering.registry import lower
+from .code import Code, encode
+from .heap import Block, block_size
+from .runtime import RUNNING, SHORT_TABLE_WORD, STATUS_WORD, runtime
+
+# Below this many words and flops, no kernel would share its work.
+_SMALL = 4096
+
+
+def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
+    """Lower a spec to a program whose slots are the inputs, the outputs, and then scratch."""
+    layouts = spec.outputs
+    code = Code()
+    lower(code, spec, list(map(code.buffer, inputs)), list(map(code.buffer, layouts)))
+    places = [(slot + 1, 0) for slot in range(len(code.slot_words))]
+    program = runtime.store(encode(code.commands, places))
+    specs = [spec] * len(code.commands)
+    sizes = [4 * words for words in code.slot_words[len(inputs) :]]
+    small = sum(code.slot_words) + sum(command.flops for command in code.commands) < _SMALL
+    if small and len(layouts) == len(sizes) == 1 and len(inputs) == 2:
+        return _small_binary_kernel(tf, program, specs, layouts[0], sizes[0])
+
+    def run(*tensors: Tensor) -> list[Tensor]:
+        if not (small or runtime.workers.started):
+            runtime.start_workers()
+        # Holding the blocks keeps them alive even if another thread assigns to a variable.
+        blocks = [tensor._storage for tensor in tensors]
+        fresh = list(map(runtime.heap.allocate, sizes))
+        runtime.run(program, [block.address for block in blocks + fresh], specs)
+        return [Tensor(tf, layout, block) for layout, block in zip(layouts, fresh, strict=False)]
+
+    return run
+
+
+def _small_binary_kernel(
+    tf: Engine, program: Block, specs: Sequence[Spec], layout: Layout, size: int
+) -> Kernel:
+    """`Heap.allocate` and `Runtime.run` inlined, for ops whose whole cost is overhead."""
+    size = block_size(size)
+    bin, lock, mailbox, call = runtime.heap.bins[size], runtime.lock, runtime.mailbox, runtime.call
+    table = runtime.mailbox_address + 4 * SHORT_TABLE_WORD
+    pack, offset = struct.Struct("<7I").pack_into, 4 * STATUS_WORD
+
+    def run(a: Tensor, b: Tensor) -> list[Tensor]:
+        first, second = a._storage, b._storage
+        try:
+            address = bin.pop()
+        except IndexError:
+            address = runtime.heap.carve(size)
+        out = Block(address, bin)
+        with lock:
+            pack(
+                mailbox,
+                offset,
+                RUNNING,
+                program.address,
+                table,
+                0,
+                first.address,
+                second.address,
+                address,
+            )
+            call()
+            if mailbox[STATUS_WORD]:
+                raise runtime.failure(specs)
+        return [Tensor(tf, layout, out)]
+
+    return run

@@ -1,0 +1,105 @@
+"""Compiling kernels.wasm, with a cache on disk, and giving it a memory."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import platform
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+import wasmtime
+from wasmtime import _ffi
+
+from tfjs_reference._core.errors import TfjsMemoryError
+
+PAGE = 65536
+_WHOLE = 2**32
+# Reserving the whole address space lets the compiler drop bounds checks, which doubles the speed
+# of mat_mul. The smaller sizes are for a process under a limit such as `ulimit -v`.
+_CAPACITIES = (_WHOLE, 2**30, 2**28, 2**26)
+_DIGEST_BYTES = 32
+
+_FUTEX = """
+(module
+  (import "env" "memory" (memory 1 65536 shared))
+  (func (export "wait") (param i32 i32)
+    (drop (memory.atomic.wait32 (local.get 0) (local.get 1) (i64.const -1))))
+  (func (export "notify") (param i32)
+    (drop (memory.atomic.notify (local.get 0) (i32.const -1)))))
+"""
+
+
+class Memory(wasmtime.SharedMemory):
+    def _as_extern(self) -> _ffi.wasmtime_extern_t:
+        # wasmtime-py 51 wraps this pointer in a second one, and raises.
+        union = _ffi.wasmtime_extern_union(sharedmemory=self.ptr())
+        return _ffi.wasmtime_extern_t(_ffi.WASMTIME_EXTERN_SHAREDMEMORY, union)
+
+
+class Compiled(NamedTuple):
+    """What every thread shares."""
+
+    engine: wasmtime.Engine
+    kernels: wasmtime.Module
+    futex: wasmtime.Module
+    memory: Memory
+    capacity: int
+
+
+def _engine(capacity: int) -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.wasm_threads = True
+    config.shared_memory = True
+    config.wasm_relaxed_simd = True
+    config.memory_may_move = False
+    # Mach ports do not survive a fork; signals do.
+    config.macos_use_mach_ports = False
+    if capacity < _WHOLE:
+        config.memory_reservation = capacity
+        config.memory_guard_size = PAGE
+        # Each compiler thread would reserve address space of its own.
+        config.parallel_compilation = False
+    return wasmtime.Engine(config)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("TFJS_PY_CACHE") or platformdirs.user_cache_dir("tfjs-py", False))
+
+
+def _module(engine: wasmtime.Engine, source: bytes, capacity: int) -> wasmtime.Module:
+    """The cache holds machine code, so a file is used only if it matches its own digest."""
+    key = hashlib.sha256(source).hexdigest()[:24]
+    path = cache_folder() / "compiled" / f"{key}-{capacity >> 20}-{platform.machine()}"
+    # wasmtime itself refuses code from another version or for another processor.
+    with contextlib.suppress(OSError, wasmtime.WasmtimeError):
+        stored = path.read_bytes()
+        digest, code = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+        if hashlib.sha256(code).digest() == digest:
+            return wasmtime.Module.deserialize(engine, code)
+    module = wasmtime.Module(engine, source)
+    with contextlib.suppress(OSError):
+        code = bytes(module.serialize())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(hashlib.sha256(code).digest() + code)
+    return module
+
+
+def load() -> Compiled:
+    for capacity in _CAPACITIES:
+        engine = _engine(capacity)
+        limits = wasmtime.Limits(1, capacity // PAGE)
+        try:
+            memory = Memory(engine, wasmtime.MemoryType(limits, shared=True))
+        except wasmtime.WasmtimeError:
+            continue
+        source = (Path(__file__).parent.parent / "kernels.wasm").read_bytes()
+        kernels = _module(engine, source, capacity)
+        (wanted,) = (i.type for i in kernels.imports if isinstance(i.type, wasmtime.MemoryType))
+        memory.grow(wanted.limits.min - 1)
+        return Compiled(
+            engine, kernels, _module(engine, _FUTEX.encode(), capacity), memory, capacity
+        )
+    raise TfjsMemoryError("could not reserve address space for wasm memory", "tfjs_wasm")
