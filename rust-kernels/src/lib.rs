@@ -12,6 +12,7 @@ mod vecmath;
 mod creation;
 mod elementwise;
 mod movement;
+mod quantization;
 mod reduction;
 
 /// The host finds kernels by name, so the order here is free.
@@ -20,5 +21,6 @@ const FAMILIES: &[&[abi::Kernel]] = &[
     creation::KERNELS,
     elementwise::KERNELS,
     movement::KERNELS,
+    quantization::KERNELS,
     reduction::KERNELS,
 ];

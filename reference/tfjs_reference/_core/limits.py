@@ -6,3 +6,16 @@ MAX_ELEMENTS = 2**29 - 1
 MAX_DIMENSION = 2**31 - 1
 # How many tensors one op, such as unstack, may return.
 MAX_OUTPUTS = 2**20
+
+# What a model's files may ask for.
+MAX_JSON_BYTES = 256 * 2**20
+MAX_JSON_DEPTH = 200
+# How many JSON files of a folder or zip are searched for the model.
+MAX_JSON_CANDIDATES = 32
+MAX_WEIGHT_BYTES = 3 * 2**30
+MAX_WEIGHT_STRINGS = 2**23
+MAX_GRAPH_NODES = 1_000_000
+MAX_CALL_DEPTH = 32
+MAX_LOOP_ITERATIONS = 100_000
+MAX_CALLS_PER_ITERATION = 4
+DOWNLOAD_TIMEOUT_SECONDS = 60

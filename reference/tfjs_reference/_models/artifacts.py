@@ -5,14 +5,16 @@ from __future__ import annotations
 import io
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal
+from urllib.parse import SplitResult, unquote, urlsplit
 
-from tfjs_reference._core.errors import TfjsError, TfjsFileNotFoundError, TfjsTypeError
-from tfjs_reference._models import limits
-from tfjs_reference._models.stores import FolderStore, Store, WebStore, ZipStore, open_zip
+from .._core import limits
+from .._core.errors import TfjsError, TfjsFileNotFoundError, TfjsTypeError
+from .stores import FolderStore, Store, WebStore, ZipStore, open_zip
 
 Source = str | os.PathLike[str]
 Kind = Literal["graph", "layers"]
@@ -55,14 +57,27 @@ def read_artifacts(source: Source) -> Artifacts:
 
 def read_document(source: Source) -> tuple[Any, str, Store]:
     """The JSON that `source` stands for, its name for messages, and the store of its folder."""
+    with _locating(source) as place:
+        return _from_disk(place) if isinstance(place, Path) else _from_web(place)
+
+
+def store_at(folder: Source) -> Store:
+    """The files in a folder or under a URL."""
+    with _locating(folder) as place:
+        return FolderStore(place) if isinstance(place, Path) else WebStore(place, place.path)
+
+
+@contextmanager
+def _locating(source: Source) -> Iterator[Path | SplitResult]:
     text = os.fspath(source) if isinstance(source, os.PathLike) else source
     if not isinstance(text, str):
         raise TfjsTypeError(f"source must be a path or a URL, got {type(source).__name__}")
     try:
         if text.lower().startswith(("http://", "https://")):
-            return _from_web(text)
-        # tfjs-node spells local paths this way.
-        return _from_disk(Path(os.path.expanduser(text.removeprefix("file://"))))
+            yield urlsplit(text)
+        else:
+            # tfjs-node spells local paths with this prefix.
+            yield Path(os.path.expanduser(text.removeprefix("file://")))
     except TfjsError:
         raise
     except (OSError, ValueError) as error:
@@ -127,13 +142,21 @@ def _from_zip(file: Path | IO[bytes], name: str) -> tuple[Any, str, Store]:
     return _from_store(ZipStore(archive, name, folder), model_file)
 
 
-def _from_web(url: str) -> tuple[Any, str, Store]:
-    from urllib.parse import unquote, urlsplit
+def _from_web(url: SplitResult) -> tuple[Any, str, Store]:
+    folder, _, last = url.path.rpartition("/")
+    if last and not last.lower().endswith((".json", ".zip")):
+        # Only the server knows whether such a URL is a file or a folder.
+        try:
+            return _from_url(url, folder, unquote(last))
+        except TfjsError:
+            with suppress(TfjsError):
+                return _from_url(url, url.path, _USUAL_NAME)
+            raise
+    return _from_url(url, folder, unquote(last) or _USUAL_NAME)
 
-    parts = urlsplit(url)
-    folder, _, last = parts.path.rpartition("/")
-    model_file = unquote(last) or _USUAL_NAME
-    store = WebStore(f"{parts.scheme}://{parts.netloc}{folder}", parts.query)
+
+def _from_url(url: SplitResult, folder: str, model_file: str) -> tuple[Any, str, Store]:
+    store = WebStore(url, folder)
     name = store.describe(model_file)
     named_zip = model_file.lower().endswith(".zip")
     data = store.read(model_file, limits.MAX_WEIGHT_BYTES if named_zip else limits.MAX_JSON_BYTES)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import sys
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
-from tfjs_reference._core.errors import TfjsError
-from tfjs_reference._models import limits
+from .._core import limits
+from .._core.errors import TfjsError
+from .._core.types import DType, Shape
 
 # A string takes at least the four bytes of its length.
 _ITEM_BYTES = {"float32": 4, "int32": 4, "bool": 1, "complex64": 8, "string": 4}
@@ -25,8 +26,8 @@ class Quantization:
 @dataclass(frozen=True)
 class WeightEntry:
     name: str
-    shape: tuple[int, ...]
-    dtype: str
+    shape: Shape
+    dtype: DType
     quantization: Quantization | None = None
 
     @property
@@ -60,11 +61,11 @@ def parse_manifest(manifest: Any, name: str) -> list[WeightGroup]:
     if not isinstance(manifest, list):
         raise TfjsError(f"{name}: the weight manifest must be a list of groups")
     groups = [_parse_group(group, name) for group in manifest]
-    check_total([entry for group in groups for entry in group.entries], name)
+    _check_total([entry for group in groups for entry in group.entries], name)
     return groups
 
 
-def check_total(entries: list[WeightEntry], name: str) -> None:
+def _check_total(entries: list[WeightEntry], name: str) -> None:
     """Refuse weights that would pass the limits once loaded."""
     if sum(entry.loaded_bytes for entry in entries) > limits.MAX_WEIGHT_BYTES:
         largest = max(entries, key=lambda entry: entry.loaded_bytes)
@@ -85,10 +86,10 @@ def _parse_group(group: Any, name: str) -> WeightGroup:
         raise TfjsError(f"{name}: each group of the weight manifest needs a list of file `paths`")
     if not isinstance(weights, list):
         raise TfjsError(f"{name}: each group of the weight manifest needs a list of `weights`")
-    return WeightGroup(tuple(paths), tuple(parse_entry(entry, name) for entry in weights))
+    return WeightGroup(tuple(paths), tuple(_parse_entry(entry, name) for entry in weights))
 
 
-def parse_entry(entry: Any, name: str) -> WeightEntry:
+def _parse_entry(entry: Any, name: str) -> WeightEntry:
     """Check one weight's record."""
     if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
         raise TfjsError(f"{name}: each weight of the manifest needs a `name`")
@@ -105,7 +106,7 @@ def parse_entry(entry: Any, name: str) -> WeightEntry:
     if not isinstance(dtype, str) or dtype not in _ITEM_BYTES:
         raise TfjsError(f"{where} has dtype {dtype!r:.80}, not one of {', '.join(_ITEM_BYTES)}")
     quantization = _parse_quantization(entry.get("quantization"), dtype, where)
-    return WeightEntry(entry["name"], tuple(shape), dtype, quantization)
+    return WeightEntry(entry["name"], tuple(shape), cast(DType, dtype), quantization)
 
 
 def _parse_quantization(record: Any, dtype: str, where: str) -> Quantization | None:

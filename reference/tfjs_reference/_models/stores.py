@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import IO, TYPE_CHECKING
+from urllib.parse import SplitResult, quote
 
-from tfjs_reference._core.errors import TfjsError, TfjsFileNotFoundError
-from tfjs_reference._models import limits
+from .._core import limits
+from .._core.errors import TfjsError, TfjsFileNotFoundError
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -150,10 +151,10 @@ class ZipStore(Store):
 
 
 class WebStore(Store):
-    def __init__(self, folder_url: str, query: str) -> None:
-        self._folder_url = folder_url
+    def __init__(self, url: SplitResult, folder: str) -> None:
+        self._folder_url = f"{url.scheme}://{url.netloc}{folder.rstrip('/')}"
         # As in tfjs, the query of the model's URL (a signature, say) goes to its shards too.
-        self._query = "?" + query if query else ""
+        self._query = "?" + url.query if url.query else ""
 
     def describe(self, path: str) -> str:
         return f"{self._folder_url}/{path}"
@@ -163,7 +164,6 @@ class WebStore(Store):
         from http.client import HTTPException
         from urllib import request
         from urllib.error import HTTPError
-        from urllib.parse import quote
 
         # The default opener would also follow a redirect to ftp.
         opener = request.OpenerDirector()

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import math
+import io
 import struct
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import IO, TYPE_CHECKING, Any
 
-from tfjs_reference._core.errors import TfjsError, TfjsMemoryError
-from tfjs_reference._models import limits
-from tfjs_reference._models.artifacts import Artifacts, refuse_stand_in
-from tfjs_reference._models.manifest import WeightEntry, WeightGroup, parse_manifest
-from tfjs_reference._models.stores import Store, contained, read_up_to
+from .._core import limits
+from .._core.errors import TfjsError, TfjsMemoryError
+from .._core.spec import Spec
+from .._specs.quantization import DecodeHalves, Dequantize
+from .artifacts import Artifacts, refuse_stand_in
+from .manifest import Quantization, WeightEntry, WeightGroup, parse_manifest
+from .stores import Store, contained, read_up_to
 
 if TYPE_CHECKING:
-    from tfjs_reference._core.tensor import Tensor
-    from tfjs_reference._ops.namespace import Ops
+    from .._core.tensor import Tensor
+    from .._ops.namespace import Ops
 
 _STRING_LENGTH = struct.Struct("<I")
 _HEAD_BYTES = 256
@@ -34,6 +36,32 @@ def load_weights(tf: Ops, artifacts: Artifacts) -> dict[str, Tensor]:
     return {entry.name: decode_weight(tf, entry, data) for entry, data in stored}
 
 
+def load_named(
+    tf: Ops, document: Any, name: str, store: Store, names: Sequence[Any] | None
+) -> dict[str, Tensor]:
+    """Weights from a bare manifest or a model's JSON. Groups with none of `names` are not read."""
+    if isinstance(document, dict) and "weightsManifest" in document:
+        document = document["weightsManifest"]
+    groups = parse_manifest(document, name)
+    present = {entry.name for group in groups for entry in group.entries}
+    if missing := [n for n in names or () if not isinstance(n, str) or n not in present]:
+        raise TfjsError(f"{name} has no weight named {missing!r:.200}")
+    wanted = present if names is None else set(names)
+    groups = [group for group in groups if any(entry.name in wanted for entry in group.entries)]
+    stored = read_stored(store, groups, name)
+    return {e.name: decode_weight(tf, e, data) for e, data in stored if e.name in wanted}
+
+
+def decode_weights(tf: Ops, data: bytes, specs: Sequence[Any]) -> dict[str, Tensor]:
+    """The weights that `specs` describe, from bytes in memory."""
+    [group] = parse_manifest([{"paths": [], "weights": list(specs)}], "specs")
+    read = io.BytesIO(data).read
+    return {
+        e.name: decode_weight(tf, e, _take(e, read, limits.MAX_WEIGHT_BYTES, lambda: "weight_data"))
+        for e in group.entries
+    }
+
+
 def read_stored(
     store: Store, groups: Iterable[WeightGroup], name: str
 ) -> Iterator[tuple[WeightEntry, bytes]]:
@@ -42,12 +70,12 @@ def read_stored(
     for group in groups:
         with _Shards(store, group, name) as shards:
             for entry in group.entries:
-                data = take_weight(entry, shards.read, allowance, shards.describe)
+                data = _take(entry, shards.read, allowance, shards.describe)
                 allowance -= len(data)
                 yield entry, data
 
 
-def take_weight(
+def _take(
     entry: WeightEntry, read: Callable[[int], bytes], allowance: int, source: Callable[[], str]
 ) -> bytes:
     """Read one weight's bytes with `read`. `source` names what is being read, for messages."""
@@ -83,14 +111,9 @@ def take_weight(
 def decode_weight(tf: Ops, entry: WeightEntry, data: bytes) -> Tensor:
     """The tensor that a weight's stored bytes stand for."""
     if entry.quantization:
-        q = entry.quantization
-        code = {"uint8": "B", "uint16": "H", "float16": "e"}[q.dtype]
-        values = struct.unpack(f"<{entry.size}{code}", data)
-        if q.dtype != "float16":
-            values = tuple(value * q.scale + q.minimum for value in values)
-        if entry.dtype == "int32":
-            values = tuple(math.floor(value + 0.5) for value in values)
-        return tf.from_values(values, entry.shape, entry.dtype)
+        padded = data + bytes(-len(data) % 4)
+        words = tf.from_bytes(padded, (len(padded) // 4,), "int32")
+        return tf.run(_dequantizer(entry, entry.quantization), words)
     if entry.dtype == "string":
         return tf.from_values(list(_split_strings(data)), entry.shape, "string")
     if entry.dtype == "bool":
@@ -98,11 +121,19 @@ def decode_weight(tf: Ops, entry: WeightEntry, data: bytes) -> Tensor:
     return tf.from_bytes(data, entry.shape, entry.dtype)
 
 
+def _dequantizer(entry: WeightEntry, stored: Quantization) -> Spec:
+    if stored.dtype == "float16":
+        return DecodeHalves(entry.shape, entry.dtype)
+    bits = 8 if stored.dtype == "uint8" else 16
+    return Dequantize(entry.shape, entry.dtype, bits, stored.scale, stored.minimum)
+
+
 def encode_weight(tensor: Tensor) -> bytes:
     """A tensor's bytes as a shard stores them."""
-    if tensor.dtype == "string":
-        return b"".join(_STRING_LENGTH.pack(len(text)) + text for text in tensor.bytes())
-    return tensor.to_bytes()
+    values = tensor.bytes()
+    if isinstance(values, list):
+        return b"".join(_STRING_LENGTH.pack(len(text)) + text for text in values)
+    return values
 
 
 def encode_weights(tensors: Mapping[str, Tensor]) -> tuple[list[dict[str, Any]], bytes]:

@@ -1,0 +1,19 @@
+"""Quantized weights. The input is an int32 vector whose little-endian bytes hold the codes."""
+
+from dataclasses import dataclass
+
+from .._core.spec import Spec
+
+
+@dataclass(frozen=True)
+class DecodeHalves(Spec):
+    """Each code is an IEEE float16."""
+
+
+@dataclass(frozen=True)
+class Dequantize(Spec):
+    """`code * scale + minimum` in doubles; for int32, rounded with halves going up."""
+
+    code_bits: int
+    scale: float
+    minimum: float
