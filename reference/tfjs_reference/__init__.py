@@ -15,6 +15,7 @@ from ._core.types import DType, TensorLike
 from ._core.variable import Variable
 from ._kernels.backend import ReferenceBackend as _Backend
 from ._ops.lifetime import MemoryInfo
+from ._ops.models import GraphModel, GraphNode, TensorInfo
 from ._ops.namespace import Ops as _Ops
 
 _tf = _Ops(_Backend())
@@ -51,6 +52,7 @@ cos = _tf.cos
 cosh = _tf.cosh
 cumprod = _tf.cumprod
 cumsum = _tf.cumsum
+deregister_op = _tf.deregister_op
 dispose = _tf.dispose
 div = _tf.div
 div_no_nan = _tf.div_no_nan
@@ -66,9 +68,11 @@ fill = _tf.fill
 floor = _tf.floor
 floor_div = _tf.floor_div
 gather = _tf.gather
+get_registered_op = _tf.get_registered_op
 greater = _tf.greater
 greater_equal = _tf.greater_equal
 imag = _tf.imag
+io = _tf.io
 is_finite = _tf.is_finite
 is_inf = _tf.is_inf
 is_nan = _tf.is_nan
@@ -77,6 +81,9 @@ leaky_relu = _tf.leaky_relu
 less = _tf.less
 less_equal = _tf.less_equal
 linspace = _tf.linspace
+load_graph_model = _tf.load_graph_model
+load_layers_model = _tf.load_layers_model
+load_model = _tf.load_model
 log = _tf.log
 log1p = _tf.log1p
 log_sigmoid = _tf.log_sigmoid
@@ -111,6 +118,7 @@ prod = _tf.prod
 range = _tf.range
 real = _tf.real
 reciprocal = _tf.reciprocal
+register_op = _tf.register_op
 relu = _tf.relu
 relu6 = _tf.relu6
 reshape = _tf.reshape
@@ -164,9 +172,12 @@ zeros_like = _tf.zeros_like
 
 __all__ = [
     "DType",
+    "GraphModel",
+    "GraphNode",
     "MemoryInfo",
     "Tensor",
     "TensorBuffer",
+    "TensorInfo",
     "TensorLike",
     "TfjsError",
     "TfjsFileNotFoundError",
@@ -207,6 +218,7 @@ __all__ = [
     "cosh",
     "cumprod",
     "cumsum",
+    "deregister_op",
     "dispose",
     "div",
     "div_no_nan",
@@ -222,9 +234,11 @@ __all__ = [
     "floor",
     "floor_div",
     "gather",
+    "get_registered_op",
     "greater",
     "greater_equal",
     "imag",
+    "io",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -233,6 +247,9 @@ __all__ = [
     "less",
     "less_equal",
     "linspace",
+    "load_graph_model",
+    "load_layers_model",
+    "load_model",
     "log",
     "log1p",
     "log_sigmoid",
@@ -267,6 +284,7 @@ __all__ = [
     "range",
     "real",
     "reciprocal",
+    "register_op",
     "relu",
     "relu6",
     "reshape",

@@ -14,6 +14,7 @@ from tfjs_reference._core.tensor import Tensor
 from tfjs_reference._core.types import DType, TensorLike
 from tfjs_reference._core.variable import Variable
 from tfjs_reference._ops.lifetime import MemoryInfo
+from tfjs_reference._ops.models import GraphModel, GraphNode, TensorInfo
 from tfjs_reference._ops.namespace import Ops as _Ops
 
 from ._runtime.backend import WasmBackend as _Backend
@@ -53,6 +54,7 @@ cos = _tf.cos
 cosh = _tf.cosh
 cumprod = _tf.cumprod
 cumsum = _tf.cumsum
+deregister_op = _tf.deregister_op
 dispose = _tf.dispose
 div = _tf.div
 div_no_nan = _tf.div_no_nan
@@ -68,9 +70,11 @@ fill = _tf.fill
 floor = _tf.floor
 floor_div = _tf.floor_div
 gather = _tf.gather
+get_registered_op = _tf.get_registered_op
 greater = _tf.greater
 greater_equal = _tf.greater_equal
 imag = _tf.imag
+io = _tf.io
 is_finite = _tf.is_finite
 is_inf = _tf.is_inf
 is_nan = _tf.is_nan
@@ -79,6 +83,9 @@ leaky_relu = _tf.leaky_relu
 less = _tf.less
 less_equal = _tf.less_equal
 linspace = _tf.linspace
+load_graph_model = _tf.load_graph_model
+load_layers_model = _tf.load_layers_model
+load_model = _tf.load_model
 log = _tf.log
 log1p = _tf.log1p
 log_sigmoid = _tf.log_sigmoid
@@ -113,6 +120,7 @@ prod = _tf.prod
 range = _tf.range
 real = _tf.real
 reciprocal = _tf.reciprocal
+register_op = _tf.register_op
 relu = _tf.relu
 relu6 = _tf.relu6
 reshape = _tf.reshape
@@ -166,9 +174,12 @@ zeros_like = _tf.zeros_like
 
 __all__ = [
     "DType",
+    "GraphModel",
+    "GraphNode",
     "MemoryInfo",
     "Tensor",
     "TensorBuffer",
+    "TensorInfo",
     "TensorLike",
     "TfjsError",
     "TfjsFileNotFoundError",
@@ -209,6 +220,7 @@ __all__ = [
     "cosh",
     "cumprod",
     "cumsum",
+    "deregister_op",
     "dispose",
     "div",
     "div_no_nan",
@@ -224,10 +236,12 @@ __all__ = [
     "floor",
     "floor_div",
     "gather",
+    "get_registered_op",
     "get_threads_count",
     "greater",
     "greater_equal",
     "imag",
+    "io",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -236,6 +250,9 @@ __all__ = [
     "less",
     "less_equal",
     "linspace",
+    "load_graph_model",
+    "load_layers_model",
+    "load_model",
     "log",
     "log1p",
     "log_sigmoid",
@@ -270,6 +287,7 @@ __all__ = [
     "range",
     "real",
     "reciprocal",
+    "register_op",
     "relu",
     "relu6",
     "reshape",

@@ -2,13 +2,16 @@
 
 from .._core.backend import Backend
 from .._core.engine import Engine
+from .._core.namespace import Namespace, bind
 from . import activations as _activations
 from . import binary as _binary
 from . import complex_numbers as _complex_numbers
 from . import creation as _creation
+from . import io as _io
 from . import joining as _joining
 from . import lifetime as _lifetime
 from . import logical as _logical
+from . import models as _models
 from . import padding as _padding
 from . import reduction as _reduction
 from . import reshaping as _reshaping
@@ -16,9 +19,21 @@ from . import slicing as _slicing
 from . import unary as _unary
 
 
+class Io(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.load_weights = bind(tf, _io.load_weights)
+        self.save_weights = bind(tf, _io.save_weights)
+        self.encode_weights = bind(tf, _io.encode_weights)
+        self.decode_weights = bind(tf, _io.decode_weights)
+        self.save_npz = bind(tf, _io.save_npz)
+        self.save_safetensors = bind(tf, _io.save_safetensors)
+        self.EncodedWeights = _io.EncodedWeights
+
+
 class Ops(Engine):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
+        self.io = Io(self)
 
     relu = _activations.relu
     relu6 = _activations.relu6
@@ -93,6 +108,12 @@ class Ops(Engine):
     logical_xor = _logical.logical_xor
     logical_not = _logical.logical_not
     where = _logical.where
+    load_model = _models.load_model
+    load_graph_model = _models.load_graph_model
+    load_layers_model = _models.load_layers_model
+    register_op = _models.register_op
+    get_registered_op = _models.get_registered_op
+    deregister_op = _models.deregister_op
     pad = _padding.pad
     pad1d = _padding.pad1d
     pad2d = _padding.pad2d

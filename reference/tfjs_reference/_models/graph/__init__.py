@@ -1,0 +1,1 @@
+"""Graph models: TensorFlow graphs as tfjs-converter writes and runs them."""

@@ -1,0 +1,208 @@
+"""A loaded graph model: its weights, its hash tables and its cache of programs."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from threading import Lock
+from typing import TYPE_CHECKING, Any, cast
+
+from ..._core import dtypes
+from ..._core.errors import TfjsError, TfjsTypeError
+from ..._core.tensor import Tensor
+from ..artifacts import Artifacts
+from ..manifest import WeightEntry, parse_manifest
+from ..weights import (
+    decode_weight,
+    encode_weight,
+    read_stored,
+    weight_groups,
+)
+from . import registry
+from .calls import Observer, Resource, Run, Value
+from .interface import Description
+from .model import GraphModel, TensorInfo
+from .planning import Planner
+from .steps import Program, Values
+from .structure import Graph, Ref
+
+if TYPE_CHECKING:
+    from ..._core.types import DType
+    from ..._ops.namespace import Ops
+
+_CACHED_REQUESTS = 16
+_PICKLE_VERSION = 1
+
+
+def load(tf: Ops, artifacts: Artifacts, max_iterations: int) -> GraphModel:
+    description = Description(artifacts.document, artifacts.name)
+    stored = read_stored(artifacts.store, weight_groups(artifacts), artifacts.name)
+    return GraphModel(Executor(tf, description, stored, max_iterations))
+
+
+def _plan(
+    tf: Ops,
+    graph: Graph,
+    weights: Mapping[str, Tensor],
+    inputs: Sequence[Ref],
+    outputs: Sequence[Ref],
+    optimize: bool,
+    registry_version: int,
+) -> tuple[Planner, Program]:
+    planner = Planner(tf, graph, weights, optimize)
+    return planner, planner.program(inputs, outputs)
+
+
+class Executor:
+    def __init__(
+        self,
+        tf: Ops,
+        description: Description,
+        stored: Iterable[tuple[WeightEntry, bytes]],
+        max_iterations: int,
+    ) -> None:
+        self.tf = tf
+        self.description = description
+        self.interface = description.main
+        self.max_iterations = max_iterations
+        self.weights: dict[str, Tensor] = {}
+        # Quantized bytes cannot be had back from a tensor, and keep a pickle as small as the files.
+        self._quantized: dict[str, bytes] = {}
+        for entry, data in stored:
+            self.weights[entry.name] = decode_weight(tf, entry, data)
+            if entry.quantization:
+                self._quantized[entry.name] = data
+        self._tables: dict[str, Resource] = {}
+        self._captured: Values | None = None
+        self._initializing = Lock()
+        # The cache must not hold `self`: that cycle would keep the weights alive.
+        self._plan = lru_cache(_CACHED_REQUESTS)(
+            partial(_plan, tf, self.interface.graph, self.weights)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        stored = [
+            self._quantized[e.name] if e.quantization else encode_weight(self.weights[e.name])
+            for e in _entries(self.description)
+        ]
+        text = zlib.compress(json.dumps(self.description.document).encode())
+        state = (self.tf, self.description.name, text, stored, self.max_iterations)
+        return _unpickle, (_PICKLE_VERSION, *state)
+
+    def output_refs(self, outputs: object) -> tuple[Ref, ...]:
+        names = [outputs] if isinstance(outputs, str) else outputs
+        if names is not None and not isinstance(names, (list, tuple)):
+            raise TfjsTypeError(f"outputs must be a name or a list of names, got {outputs!r:.80}")
+        if not names:
+            return tuple([port.ref for port in self.interface.outputs])
+        return tuple([self.interface.find(name, "outputs") for name in names])
+
+    def feed(self, inputs: Any) -> Values:
+        """The user's inputs as checked tensors, with the tables that the initializer hands over."""
+        if isinstance(inputs, Mapping):
+            given = {self.interface.find(name, "inputs"): x for name, x in inputs.items()}
+            if len(given) < len(inputs):
+                raise TfjsError(f"two of {list(inputs)} name the same input")
+        else:
+            ports = self.interface.inputs
+            listed = inputs if _is_several(inputs, len(ports)) else [inputs]
+            if len(listed) != len(ports):
+                keys = [port.key for port in ports]
+                raise TfjsError(f"the model takes {len(ports)} inputs, {keys}, got {len(listed)}")
+            given = {port.ref: x for port, x in zip(ports, listed, strict=True)}
+        tensors = {ref: self._checked(x, self.interface.demands(ref)) for ref, x in given.items()}
+        return {**tensors, **self._initialized()}
+
+    def execute(
+        self,
+        values: Values,
+        outputs: tuple[Ref, ...],
+        optimize: bool,
+        observer: Observer | None = None,
+    ) -> list[Tensor]:
+        planner, program = self._plan(tuple(sorted(values)), outputs, optimize, registry.version)
+        results = program.run(self.new_run(planner, observer), values)
+        return [self.visible(ref, result) for ref, result in zip(outputs, results, strict=True)]
+
+    def new_run(self, planner: Planner, observer: Observer | None = None) -> Run:
+        return Run(self.tf, planner.link, self._tables, self.max_iterations, observer)
+
+    def visible(self, ref: Ref, value: Value) -> Tensor:
+        if value is None:
+            raise TfjsError(f"the output {str(ref)!r} is on a branch that was not taken")
+        # In tfjs, the handle of a list or a table is a scalar 0.
+        return value if isinstance(value, Tensor) else self.tf.scalar(0)
+
+    def _checked(self, value: Any, wanted: TensorInfo) -> Tensor:
+        name = f"input {wanted.name!r}"
+        # Numbers and whole-number arrays take the input's dtype; other arrays would lose data.
+        kind = getattr(getattr(value, "dtype", None), "kind", None)
+        adapts = kind is None or (kind in "iu" and wanted.dtype in ("float32", "int32"))
+        dtype = wanted.dtype if adapts and wanted.dtype != "complex64" else None
+        x = self.tf.convert(value, name, cast("DType | None", dtype), allowed=dtypes.ALL)
+        if wanted.dtype not in (None, x.dtype):
+            raise TfjsTypeError(f"{name} must be {wanted.dtype}, got {x.dtype}")
+        shape = wanted.shape
+        if (
+            shape is not None
+            and shape != x.shape
+            and not (
+                len(shape) == x.rank
+                and all(size in (-1, got) for size, got in zip(shape, x.shape, strict=True))
+            )
+        ):
+            raise TfjsError(f"{name} must have shape {list(shape)}, got {list(x.shape)}")
+        return x
+
+    def _initialized(self) -> Values:
+        """Run the initializer, once, before the first execution."""
+        if self._captured is None:
+            with self._initializing:
+                if self._captured is None:
+                    self._captured = self._initialize()
+        return self._captured
+
+    def _initialize(self) -> Values:
+        initializer = self.description.initializer
+        if initializer is None:
+            return {}
+        planner = Planner(self.tf, initializer.graph, self.weights, optimize=False)
+        try:
+            program = planner.program([], [port.ref for port in initializer.outputs])
+            results = program.run(self.new_run(planner), {})
+        except TfjsError as error:
+            raise type(error)(f"the model's initializer: {error.cause}") from None
+        made = {
+            p.resource_id: result for p, result in zip(initializer.outputs, results, strict=True)
+        }
+        return {
+            p.ref: made[p.resource_id] for p in self.interface.captured if p.resource_id in made
+        }
+
+
+def _is_several(inputs: Any, expected: int) -> bool:
+    """Whether a list holds a value for each input, rather than being the one input's value."""
+    if not isinstance(inputs, (list, tuple)):
+        return False
+    first = inputs[0] if inputs else None
+    return expected != 1 or isinstance(first, Tensor) or getattr(first, "ndim", 0) > 0
+
+
+def _unpickle(
+    version: int, tf: Ops, name: str, text: bytes, stored: list[bytes], max_iterations: int
+) -> Executor:
+    """Stored pickles name this function, so it keeps its name and module."""
+    if version != _PICKLE_VERSION:
+        raise TfjsError(f"the model was pickled in format {version}, which needs a newer tfjs-py")
+    description = Description(json.loads(zlib.decompress(text)), name)
+    return Executor(
+        tf, description, zip(_entries(description), stored, strict=True), max_iterations
+    )
+
+
+def _entries(description: Description) -> list[WeightEntry]:
+    """The manifest's weights. Of two with one name, the later counts."""
+    groups = parse_manifest(description.document.get("weightsManifest"), description.name)
+    return list({entry.name: entry for group in groups for entry in group.entries}.values())

@@ -1,0 +1,150 @@
+"""Convolutions, pooling, normalization, the fused ops and image ops."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ...._core.errors import TfjsError
+from ..calls import Call, Op
+
+if TYPE_CHECKING:
+    from ...._core.tensor import Tensor
+    from ...._ops.namespace import Ops
+
+
+def _spatial(c: Call, name: str, axes: int = 2, optional: bool = False) -> Any:
+    """The spatial part of a per-axis attribute. tfjs assumes channels last, whatever the format."""
+    values = c.items(name, int)
+    if optional and not values:
+        return [1] * axes
+    if len(values) <= axes:
+        raise TfjsError(f"attribute {name!r} needs {axes + 2} numbers, got {list(values)}")
+    return values[1 : axes + 1]
+
+
+def _padding(c: Call) -> Any:
+    if c.text("padding") != "explicit":
+        return c.text("padding")
+    amounts = c.items("explicit_paddings", int)
+    if len(amounts) != 8:
+        raise TfjsError(f"attribute 'explicit_paddings' needs 8 numbers, got {list(amounts)}")
+    return [amounts[start : start + 2] for start in range(0, 8, 2)]
+
+
+def _convolution(c: Call) -> tuple[Tensor, Tensor, Any, Any, Any, Any]:
+    """The leading arguments that all 2-D convolutions share."""
+    layout = c.text("data_format", "NHWC").upper()
+    dilations = _spatial(c, "dilations", optional=True)
+    return c[0], c[1], _spatial(c, "strides"), _padding(c), layout, dilations
+
+
+def _pooling(c: Call, axes: int) -> tuple[Tensor, Any, Any, Any]:
+    return c[0], _spatial(c, "ksize", axes), _spatial(c, "strides", axes), c.text("padding")
+
+
+def _epilogue(c: Call, bias_is_optional: bool) -> dict[str, Any]:
+    """The keywords for what a fused op does after its product."""
+    first, activation, *_ = [*c.items("fused_ops", str), None, None]
+    extras: list[Tensor | None] = [*c.tensors(2), None, None]
+    if first == "biasadd":
+        needed = 2 if activation == "prelu" else 1
+        if c.count("num_args") != needed:
+            raise TfjsError(f"num_args must be {needed} for these fused_ops")
+    elif bias_is_optional:
+        if first == "fusedbatchnorm":
+            raise TfjsError("tfjs cannot fuse FusedBatchNorm into a convolution")
+        extras.insert(0, None)
+    return {
+        "bias": extras[0],
+        "activation": activation or "linear",
+        "prelu_activation_weights": extras[1],
+        "leakyrelu_alpha": c.number("leakyrelu_alpha", 0.2),
+    }
+
+
+def _fused_mat_mul(tf: Ops, c: Call) -> Tensor:
+    transposes = c.flag("transpose_a"), c.flag("transpose_b")
+    return tf.fused.mat_mul(c[0], c[1], *transposes, **_epilogue(c, bias_is_optional=False))
+
+
+def _conv1d(tf: Ops, c: Call) -> Tensor:
+    layout = c.text("data_format", "NWC").upper()
+    stride, dilation = c.count("stride"), c.count("dilation", 1)
+    return tf.conv1d(c[0], c[1], stride, c.text("padding"), layout, dilation)
+
+
+def _conv3d(tf: Ops, c: Call) -> Tensor:
+    layout = c.text("data_format", "NDHWC").upper()
+    dilations = _spatial(c, "dilations", 3, optional=True)
+    return tf.conv3d(c[0], c[1], _spatial(c, "strides", 3), c.text("padding"), layout, dilations)
+
+
+def _conv2d_transpose(tf: Ops, c: Call) -> Tensor:
+    return tf.conv2d_transpose(c[2], c[1], c.array(0), _spatial(c, "strides"), _padding(c))
+
+
+def _dilation2d(tf: Ops, c: Call) -> Tensor:
+    strides, rates = _spatial(c, "strides"), _spatial(c, "rates")
+    return tf.dilation2d(c[0], c[1], strides, c.text("padding"), rates)
+
+
+def _local_response_normalization(tf: Ops, c: Call) -> Tensor:
+    radius, bias = c.count("depth_radius", 5), c.number("bias", 1)
+    alpha, beta = c.number("alpha", 1), c.number("beta", 0.5)
+    return tf.local_response_normalization(c[0], radius, bias, alpha, beta)
+
+
+def _resizing(c: Call) -> tuple[Tensor, Any, bool, bool]:
+    return c[0], c.integers(1)[:2], c.flag("align_corners"), c.flag("half_pixel_centers")
+
+
+def _crop_and_resize(tf: Ops, c: Call) -> Tensor:
+    method, outside = c.text("method", "bilinear"), c.number("extrapolation_value")
+    return tf.image.crop_and_resize(c[0], c[1], c[2], c.array(3), method, outside)
+
+
+def _transform(tf: Ops, c: Call) -> Tensor:
+    interpolation, fill_mode = c.text("interpolation"), c.text("fill_mode", "constant")
+    return tf.image.transform(c[0], c[1], interpolation, fill_mode, c.scalar(3), c.array(2))
+
+
+_DEPTHWISE = Op(lambda tf, c: tf.depthwise_conv2d(*_convolution(c)))
+_BATCH_NORM = Op(
+    lambda tf, c: tf.batch_norm(c[0], c[3], c[4], c[2], c[1], c.number("epsilon", 0.001))
+)
+
+OPS = {
+    "Conv1D": Op(_conv1d),
+    "Conv2D": Op(lambda tf, c: tf.conv2d(*_convolution(c))),
+    "Conv3D": Op(_conv3d),
+    "Conv2DBackpropInput": Op(_conv2d_transpose, reads=(0,)),
+    "DepthwiseConv2d": _DEPTHWISE,
+    "DepthwiseConv2dNative": _DEPTHWISE,
+    "Dilation2D": Op(_dilation2d),
+    "_FusedConv2D": Op(
+        lambda tf, c: tf.fused.conv2d(*_convolution(c), **_epilogue(c, bias_is_optional=True))
+    ),
+    "FusedDepthwiseConv2dNative": Op(
+        lambda tf, c: tf.fused.depthwise_conv2d(
+            *_convolution(c), **_epilogue(c, bias_is_optional=True)
+        )
+    ),
+    "_FusedMatMul": Op(_fused_mat_mul),
+    "AvgPool": Op(lambda tf, c: tf.avg_pool(*_pooling(c, 2))),
+    "MaxPool": Op(lambda tf, c: tf.max_pool(*_pooling(c, 2))),
+    "AvgPool3D": Op(lambda tf, c: tf.avg_pool3d(*_pooling(c, 3))),
+    "MaxPool3D": Op(lambda tf, c: tf.max_pool3d(*_pooling(c, 3))),
+    "MaxPoolWithArgmax": Op(
+        lambda tf, c: tf.max_pool_with_argmax(*_pooling(c, 2), c.flag("include_batch_in_index"))
+    ),
+    "FusedBatchNorm": _BATCH_NORM,
+    "FusedBatchNormV2": _BATCH_NORM,
+    "FusedBatchNormV3": _BATCH_NORM,
+    "LRN": Op(_local_response_normalization),
+    "ResizeBilinear": Op(lambda tf, c: tf.image.resize_bilinear(*_resizing(c)), reads=(1,)),
+    "ResizeNearestNeighbor": Op(
+        lambda tf, c: tf.image.resize_nearest_neighbor(*_resizing(c)), reads=(1,)
+    ),
+    "CropAndResize": Op(_crop_and_resize, reads=(3,)),
+    "ImageProjectiveTransformV3": Op(_transform, reads=(2, 3)),
+}
