@@ -41,7 +41,7 @@ class Loop:
         """`body` gives the next values of `carried`, then those of `exits`."""
         self.name = name
         self.body = body
-        self._entered = [ref for ref in entered if ref in body.reads]
+        self._entered = set(entered).intersection(body.reads)
         self._carried = carried
         self.reads = tuple(ref for ref in body.reads if ref.output != CARRIED)
         self.writes = tuple(exits)
