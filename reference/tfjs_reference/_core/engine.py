@@ -13,7 +13,7 @@ from .backend import Backend, Kernel, TensorFunction
 from .convert import Flat, read
 from .errors import TfjsError, TfjsMemoryError, TfjsTypeError
 from .shapes import Layout
-from .spec import Reshape, Spec
+from .spec import Composite, Reshape, Spec
 from .tensor import Tensor
 from .types import DType
 
@@ -161,6 +161,18 @@ class Engine:
             self.kernels.clear()
         kernel = self.kernels[key] = self.backend.kernel(self, spec, [t._layout for t in inputs])
         return kernel
+
+    def as_one_op(self, rule: str | Spec, result: Tensor, *inputs: Tensor) -> Tensor:
+        """Give `result` the gradient of `rule` on `inputs`, whichever ops made it."""
+        tapes = self.thread.tapes
+        if not tapes:
+            return result
+        with self.watching((), self.thread.tracer):
+            result = self.run(Reshape(*result._layout), result)
+        spec = Composite(*result._layout, rule) if isinstance(rule, str) else rule
+        for tape in tapes:
+            tape.record(spec, inputs, [result])
+        return result
 
     def volatile(self, make: Callable[[], Tensor]) -> Tensor:
         """Call `make`, and have a compiled plan call it again on every run: a random seed."""

@@ -33,3 +33,10 @@ class Spec:
 @dataclass(frozen=True)
 class Reshape(Spec):
     """The same storage under another shape. The engine runs it without a kernel."""
+
+
+@dataclass(frozen=True)
+class Composite(Spec):
+    """An op that is made of others but has a gradient of its own. Only tapes see it."""
+
+    rule: str

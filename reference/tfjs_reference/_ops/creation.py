@@ -259,7 +259,8 @@ def zeros_like(tf: Ops, x: TensorLike) -> Tensor:
     >>> tf.zeros_like([5, 6])
     Tensor([0, 0], dtype=float32)
     """
-    return zeros(tf, *tf.convert(x, "x")._layout)
+    x = tf.convert(x, "x")
+    return tf.as_one_op("constant", zeros(tf, *x._layout), x)
 
 
 def ones_like(tf: Ops, x: TensorLike) -> Tensor:
@@ -268,7 +269,8 @@ def ones_like(tf: Ops, x: TensorLike) -> Tensor:
     >>> tf.ones_like([5, 6])
     Tensor([1, 1], dtype=float32)
     """
-    return ones(tf, *tf.convert(x, "x")._layout)
+    x = tf.convert(x, "x")
+    return tf.as_one_op("constant", ones(tf, *x._layout), x)
 
 
 def range(

@@ -98,7 +98,8 @@ def abs(tf: Ops, x: TensorLike) -> Tensor:
     """
     x = tf.convert(x, "x")
     if x.dtype == "complex64":
-        return elementwise(tf, "hypot", "float32", tf.real(x), tf.imag(x))
+        modulus = elementwise(tf, "hypot", "float32", tf.real(x), tf.imag(x))
+        return tf.as_one_op("complex_abs", modulus, x)
     return same_dtype_rule(tf, "abs", x)
 
 
