@@ -14,9 +14,13 @@ from ._core.tensor import Tensor
 from ._core.types import DType, TensorLike
 from ._core.variable import Variable
 from ._kernels.backend import ReferenceBackend as _Backend
+from ._ops.gradients import ValueAndGrad, ValueAndGrads, VariableGrads
 from ._ops.lifetime import MemoryInfo
+from ._ops.loss_reduction import Reduction
 from ._ops.models import GraphModel, GraphNode, TensorInfo
 from ._ops.namespace import Ops as _Ops
+from ._ops.optimizers import NamedTensor, Optimizer
+from ._ops.statistics import Moments
 
 _tf = _Ops(_Backend())
 
@@ -34,6 +38,7 @@ asinh = _tf.asinh
 atan = _tf.atan
 atan2 = _tf.atan2
 atanh = _tf.atanh
+basic_lstm_cell = _tf.basic_lstm_cell
 bitwise_and = _tf.bitwise_and
 broadcast_args = _tf.broadcast_args
 broadcast_to = _tf.broadcast_to
@@ -52,14 +57,18 @@ cos = _tf.cos
 cosh = _tf.cosh
 cumprod = _tf.cumprod
 cumsum = _tf.cumsum
+custom_grad = _tf.custom_grad
 deregister_op = _tf.deregister_op
 dispose = _tf.dispose
 div = _tf.div
 div_no_nan = _tf.div_no_nan
+dot = _tf.dot
+einsum = _tf.einsum
 elu = _tf.elu
 ensure_shape = _tf.ensure_shape
 equal = _tf.equal
 erf = _tf.erf
+euclidean_norm = _tf.euclidean_norm
 exp = _tf.exp
 expand_dims = _tf.expand_dims
 expm1 = _tf.expm1
@@ -69,6 +78,8 @@ floor = _tf.floor
 floor_div = _tf.floor_div
 gather = _tf.gather
 get_registered_op = _tf.get_registered_op
+grad = _tf.grad
+grads = _tf.grads
 greater = _tf.greater
 greater_equal = _tf.greater_equal
 imag = _tf.imag
@@ -93,6 +104,7 @@ logical_and = _tf.logical_and
 logical_not = _tf.logical_not
 logical_or = _tf.logical_or
 logical_xor = _tf.logical_xor
+losses = _tf.losses
 max = _tf.max
 maximum = _tf.maximum
 mean = _tf.mean
@@ -102,11 +114,16 @@ min = _tf.min
 minimum = _tf.minimum
 mirror_pad = _tf.mirror_pad
 mod = _tf.mod
+moments = _tf.moments
+moving_average = _tf.moving_average
 mul = _tf.mul
+multi_rnn_cell = _tf.multi_rnn_cell
 neg = _tf.neg
+norm = _tf.norm
 not_equal = _tf.not_equal
 ones = _tf.ones
 ones_like = _tf.ones_like
+outer_product = _tf.outer_product
 pad = _tf.pad
 pad1d = _tf.pad1d
 pad2d = _tf.pad2d
@@ -163,9 +180,13 @@ tensor5d = _tf.tensor5d
 tensor6d = _tf.tensor6d
 tidy = _tf.tidy
 tile = _tf.tile
+train = _tf.train
 transpose = _tf.transpose
 unstack = _tf.unstack
+value_and_grad = _tf.value_and_grad
+value_and_grads = _tf.value_and_grads
 variable = _tf.variable
+variable_grads = _tf.variable_grads
 where = _tf.where
 zeros = _tf.zeros
 zeros_like = _tf.zeros_like
@@ -175,6 +196,10 @@ __all__ = [
     "GraphModel",
     "GraphNode",
     "MemoryInfo",
+    "Moments",
+    "NamedTensor",
+    "Optimizer",
+    "Reduction",
     "Tensor",
     "TensorBuffer",
     "TensorInfo",
@@ -185,7 +210,10 @@ __all__ = [
     "TfjsMemoryError",
     "TfjsTypeError",
     "TraceError",
+    "ValueAndGrad",
+    "ValueAndGrads",
     "Variable",
+    "VariableGrads",
     "abs",
     "acos",
     "acosh",
@@ -200,6 +228,7 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "basic_lstm_cell",
     "bitwise_and",
     "broadcast_args",
     "broadcast_to",
@@ -218,14 +247,18 @@ __all__ = [
     "cosh",
     "cumprod",
     "cumsum",
+    "custom_grad",
     "deregister_op",
     "dispose",
     "div",
     "div_no_nan",
+    "dot",
+    "einsum",
     "elu",
     "ensure_shape",
     "equal",
     "erf",
+    "euclidean_norm",
     "exp",
     "expand_dims",
     "expm1",
@@ -235,6 +268,8 @@ __all__ = [
     "floor_div",
     "gather",
     "get_registered_op",
+    "grad",
+    "grads",
     "greater",
     "greater_equal",
     "imag",
@@ -259,6 +294,7 @@ __all__ = [
     "logical_not",
     "logical_or",
     "logical_xor",
+    "losses",
     "max",
     "maximum",
     "mean",
@@ -268,11 +304,16 @@ __all__ = [
     "minimum",
     "mirror_pad",
     "mod",
+    "moments",
+    "moving_average",
     "mul",
+    "multi_rnn_cell",
     "neg",
+    "norm",
     "not_equal",
     "ones",
     "ones_like",
+    "outer_product",
     "pad",
     "pad1d",
     "pad2d",
@@ -329,9 +370,13 @@ __all__ = [
     "tensor6d",
     "tidy",
     "tile",
+    "train",
     "transpose",
     "unstack",
+    "value_and_grad",
+    "value_and_grads",
     "variable",
+    "variable_grads",
     "where",
     "zeros",
     "zeros_like",

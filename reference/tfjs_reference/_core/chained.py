@@ -137,6 +137,10 @@ class Chained:
         """`div_no_nan` with this tensor as its first argument."""
         return self._tf.div_no_nan(self, b)
 
+    def dot(self, t2: TensorLike) -> Tensor:
+        """`dot` with this tensor as its first argument."""
+        return self._tf.dot(self, t2)
+
     def elu(
         self,
     ) -> Tensor:
@@ -152,6 +156,10 @@ class Chained:
     ) -> Tensor:
         """`erf` with this tensor as its first argument."""
         return self._tf.erf(self)
+
+    def euclidean_norm(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
+        """`euclidean_norm` with this tensor as its first argument."""
+        return self._tf.euclidean_norm(self, axis, keep_dims)
 
     def exp(
         self,
@@ -302,6 +310,12 @@ class Chained:
     ) -> Tensor:
         """`neg` with this tensor as its first argument."""
         return self._tf.neg(self)
+
+    def norm(
+        self, ord: float | str = "euclidean", axis: Axes = None, keep_dims: bool = False
+    ) -> Tensor:
+        """`norm` with this tensor as its first argument."""
+        return self._tf.norm(self, ord, axis, keep_dims)
 
     def not_equal(self, b: TensorLike) -> Tensor:
         """`not_equal` with this tensor as its first argument."""

@@ -8,7 +8,7 @@ from types import FrameType
 _PASS_THROUGH = ("tfjs_wasm", "contextlib")
 
 
-def _public_caller() -> str | None:
+def public_caller() -> str | None:
     """Name the function through which the user's code entered the library.
 
     Ops are built from other ops and share their checks, so the code that finds a fault does not
@@ -33,7 +33,7 @@ class TfjsError(ValueError):
     def __init__(self, cause: str, op: str | None = None) -> None:
         super().__init__(cause)
         self.cause = cause
-        self.op = _public_caller() if op is None else op
+        self.op = public_caller() if op is None else op
 
     def __str__(self) -> str:
         return f"{self.op}: {self.cause}" if self.op else self.cause

@@ -4,23 +4,29 @@ from __future__ import annotations
 
 import itertools
 from typing import Any
+from weakref import WeakValueDictionary
 
 from .errors import TfjsError
 from .tensor import Tensor
 from .types import TensorLike
 
 _unnamed = itertools.count()
+_serials = itertools.count()
+# Only so that an optimizer can find a variable from its name.
+live_variables: WeakValueDictionary[int, Variable] = WeakValueDictionary()
 
 
 class Variable(Tensor):
     """A named tensor that `assign` and optimizers update. Make one with `variable()`."""
 
-    __slots__ = ("name", "trainable")
+    __slots__ = ("_serial", "name", "trainable")
 
     def __init__(self, initial: Tensor, trainable: bool, name: str | None) -> None:
         super().__init__(initial._tf, initial._layout, initial._storage)
         self.trainable = trainable
         self.name = str(next(_unnamed)) if name is None else name
+        self._serial = next(_serials)
+        live_variables[self._serial] = self
 
     def assign(self, new_value: TensorLike) -> None:
         """Replace the value by one of the same shape and dtype."""

@@ -22,7 +22,7 @@ def dot(tf: Ops, t1: TensorLike, t2: TensorLike) -> Tensor:
     the other.
 
     >>> tf.dot([[1, 2], [3, 4]], [1, 10])
-    ?
+    Tensor([21, 43], dtype=float32)
     """
     a, b = tf.convert(t1, "t1", allowed=dtypes.REAL), tf.convert(t2, "t2", allowed=dtypes.REAL)
     shapes = f"{list(a.shape)} and {list(b.shape)}"
@@ -39,7 +39,7 @@ def outer_product(tf: Ops, v1: TensorLike, v2: TensorLike) -> Tensor:
     """The matrix of every value of one vector times every value of another.
 
     >>> tf.outer_product([1, 2], [3, 4, 5])
-    ?
+    Tensor([[3, 4, 5], [6, 8, 10]], dtype=float32)
     """
     a = tf.convert(v1, "v1", allowed=dtypes.REAL, rank=1)
     b = tf.convert(v2, "v2", allowed=dtypes.REAL, rank=1)
@@ -122,7 +122,7 @@ def einsum(tf: Ops, equation: str, *tensors: TensorLike) -> Tensor:
     """Multiply one or two tensors, and sum over the labels that are missing after `->`.
 
     >>> tf.einsum("ij,kj->ik", [[1, 2]], [[3, 4], [5, 6]])
-    ?
+    Tensor([[11, 17]], dtype=float32)
     """
     inputs, output = _parse(equation, len(tensors))
     terms = list(map(_Term, tf.convert_all(tensors, "tensors"), inputs))

@@ -28,7 +28,11 @@ __all__ = [
 
 
 def _pair(
-    tf: Ops, labels: TensorLike, outputs: TensorLike, first: str = "labels", second: str = "predictions"
+    tf: Ops,
+    labels: TensorLike,
+    outputs: TensorLike,
+    first: str = "labels",
+    second: str = "predictions",
 ) -> tuple[Tensor, Tensor]:
     a = tf.convert(labels, first, allowed=dtypes.REAL)
     b = tf.convert(outputs, second, allowed=dtypes.REAL)
@@ -53,7 +57,7 @@ def compute_weighted_loss(
     """Multiply losses by weights, which broadcast, and combine them as `reduction` says.
 
     >>> tf.losses.compute_weighted_loss([1, 2, 3], [1, 0, 2]).item()
-    ?
+    3.5
     """
     losses = tf.convert(losses, "losses", allowed=dtypes.REAL)
     reduction = arguments.choice(reduction, "reduction", list(Reduction))
@@ -82,7 +86,7 @@ def absolute_difference(
     """The loss `|labels - predictions|`.
 
     >>> tf.losses.absolute_difference([1, 2], [2, 4]).item()
-    ?
+    1.5
     """
     labels, predictions = _pair(tf, labels, predictions)
     return compute_weighted_loss(tf, tf.abs(labels - predictions), weights, reduction)
@@ -98,7 +102,7 @@ def mean_squared_error(
     """The loss `(labels - predictions)²`.
 
     >>> tf.losses.mean_squared_error([1, 2], [2, 4]).item()
-    ?
+    2.5
     """
     squares = tf.squared_difference(*_pair(tf, labels, predictions))
     return compute_weighted_loss(tf, squares, weights, reduction)
@@ -115,7 +119,7 @@ def huber_loss(
     """A loss that is quadratic for errors up to `delta`, and linear beyond.
 
     >>> tf.losses.huber_loss([0, 0], [0.5, 3], reduction=tf.Reduction.NONE)
-    ?
+    Tensor([0.125, 2.5], dtype=float32)
     """
     labels, predictions = _pair(tf, labels, predictions)
     delta = arguments.number(delta, "delta")
@@ -135,7 +139,7 @@ def hinge_loss(
     """How far predictions fall short of 1 where the label is 1, and of -1 where it is 0.
 
     >>> tf.losses.hinge_loss([1, 0], [0.5, -2]).item()
-    ?
+    0.25
     """
     labels, predictions = _pair(tf, labels, predictions)
     losses = tf.relu(1 - (2 * labels - 1) * predictions)
@@ -153,7 +157,7 @@ def log_loss(
     """The cross entropy of probabilities. `epsilon` keeps the logarithms finite.
 
     >>> round(tf.losses.log_loss([1, 0], [0.5, 0.5]).item(), 4)
-    ?
+    0.6931
     """
     labels, predictions = _pair(tf, labels, predictions)
     epsilon = arguments.number(epsilon, "epsilon")
@@ -173,7 +177,7 @@ def cosine_distance(
     """One less the dot product along `axis`, for vectors that already have length 1.
 
     >>> tf.losses.cosine_distance([[1, 0]], [[0, 1]], 1).item()
-    ?
+    1.0
     """
     labels, predictions = _pair(tf, labels, predictions)
     losses = 1 - tf.sum(labels * predictions, axis, True)
@@ -191,7 +195,7 @@ def sigmoid_cross_entropy(
     """The cross entropy of `sigmoid(logits)`. Smoothing moves the labels towards 1/2.
 
     >>> round(tf.losses.sigmoid_cross_entropy([1, 0], [2, -2]).item(), 4)
-    ?
+    0.1269
     """
     labels, logits = _pair(tf, multi_class_labels, logits, "multi_class_labels", "logits")
     labels = _smoothed(labels, label_smoothing, 2)
@@ -213,7 +217,7 @@ def softmax_cross_entropy(
     Smoothing moves the labels towards one over the size of axis 1, whatever the rank, as in tfjs.
 
     >>> round(tf.losses.softmax_cross_entropy([[0, 1]], [[1, 3]]).item(), 4)
-    ?
+    0.1269
     """
     labels, logits = _pair(tf, onehot_labels, logits, "onehot_labels", "logits")
     if not logits.rank:

@@ -6,16 +6,24 @@ from .._core.namespace import Namespace, bind
 from . import activations as _activations
 from . import binary as _binary
 from . import complex_numbers as _complex_numbers
+from . import contraction as _contraction
 from . import creation as _creation
+from . import gradients as _gradients
 from . import io as _io
 from . import joining as _joining
 from . import lifetime as _lifetime
 from . import logical as _logical
+from . import loss_reduction as _loss_reduction
+from . import losses as _losses
 from . import models as _models
+from . import optimizers as _optimizers
 from . import padding as _padding
+from . import recurrent as _recurrent
 from . import reduction as _reduction
 from . import reshaping as _reshaping
 from . import slicing as _slicing
+from . import statistics as _statistics
+from . import train as _train
 from . import unary as _unary
 
 
@@ -30,10 +38,36 @@ class Io(Namespace):
         self.EncodedWeights = _io.EncodedWeights
 
 
+class Losses(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.compute_weighted_loss = bind(tf, _losses.compute_weighted_loss)
+        self.absolute_difference = bind(tf, _losses.absolute_difference)
+        self.mean_squared_error = bind(tf, _losses.mean_squared_error)
+        self.huber_loss = bind(tf, _losses.huber_loss)
+        self.hinge_loss = bind(tf, _losses.hinge_loss)
+        self.log_loss = bind(tf, _losses.log_loss)
+        self.cosine_distance = bind(tf, _losses.cosine_distance)
+        self.sigmoid_cross_entropy = bind(tf, _losses.sigmoid_cross_entropy)
+        self.softmax_cross_entropy = bind(tf, _losses.softmax_cross_entropy)
+
+
+class Train(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.sgd = bind(tf, _train.sgd)
+        self.momentum = bind(tf, _train.momentum)
+        self.adagrad = bind(tf, _train.adagrad)
+        self.adadelta = bind(tf, _train.adadelta)
+        self.adam = bind(tf, _train.adam)
+        self.adamax = bind(tf, _train.adamax)
+        self.rmsprop = bind(tf, _train.rmsprop)
+
+
 class Ops(Engine):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
         self.io = Io(self)
+        self.losses = Losses(self)
+        self.train = Train(self)
 
     relu = _activations.relu
     relu6 = _activations.relu6
@@ -65,6 +99,9 @@ class Ops(Engine):
     complex = _complex_numbers.complex
     real = _complex_numbers.real
     imag = _complex_numbers.imag
+    dot = _contraction.dot
+    outer_product = _contraction.outer_product
+    einsum = _contraction.einsum
     tensor = _creation.tensor
     scalar = _creation.scalar
     tensor1d = _creation.tensor1d
@@ -85,6 +122,12 @@ class Ops(Engine):
     linspace = _creation.linspace
     eye = _creation.eye
     meshgrid = _creation.meshgrid
+    grad = _gradients.grad
+    grads = _gradients.grads
+    value_and_grad = _gradients.value_and_grad
+    value_and_grads = _gradients.value_and_grads
+    variable_grads = _gradients.variable_grads
+    custom_grad = _gradients.custom_grad
     concat = _joining.concat
     concat1d = _joining.concat1d
     concat2d = _joining.concat2d
@@ -120,6 +163,8 @@ class Ops(Engine):
     pad3d = _padding.pad3d
     pad4d = _padding.pad4d
     mirror_pad = _padding.mirror_pad
+    basic_lstm_cell = _recurrent.basic_lstm_cell
+    multi_rnn_cell = _recurrent.multi_rnn_cell
     sum = _reduction.sum
     mean = _reduction.mean
     prod = _reduction.prod
@@ -152,6 +197,10 @@ class Ops(Engine):
     reverse3d = _slicing.reverse3d
     reverse4d = _slicing.reverse4d
     gather = _slicing.gather
+    norm = _statistics.norm
+    euclidean_norm = _statistics.euclidean_norm
+    moments = _statistics.moments
+    moving_average = _statistics.moving_average
     cast = _unary.cast
     abs = _unary.abs
     neg = _unary.neg

@@ -32,7 +32,7 @@ def basic_lstm_cell(
 
     >>> c, h = tf.basic_lstm_cell(0, tf.zeros([2, 4]), tf.zeros([4]), [[1]], [[6]], [[0]])
     >>> c
-    ?
+    Tensor([[3]], dtype=float32)
     """
     forget_bias = tf.convert(forget_bias, "forget_bias", allowed=dtypes.REAL)
     kernel = tf.convert(lstm_kernel, "lstm_kernel", allowed=dtypes.REAL, rank=2)
@@ -44,7 +44,9 @@ def basic_lstm_cell(
         raise TfjsError(f"data has {data.shape[0]} rows, but h has {h.shape[0]}")
     width = data.shape[1] + h.shape[1]
     if kernel.shape[0] != width or kernel.shape[1] % 4:
-        raise TfjsError(f"lstm_kernel must have shape [{width}, 4 × units], got {list(kernel.shape)}")
+        raise TfjsError(
+            f"lstm_kernel must have shape [{width}, 4 × units], got {list(kernel.shape)}"
+        )
     gates = tf.mat_mul(tf.concat([data, h], 1), kernel) + bias
     admit, candidate, forget, emit = tf.split(gates, 4, 1)
     state = tf.sigmoid(admit) * tf.tanh(candidate) + c * tf.sigmoid(forget_bias + forget)
@@ -63,7 +65,7 @@ def multi_rnn_cell(
     >>> cell = lambda data, c, h: (c + 1, data + h)
     >>> c, h = tf.multi_rnn_cell([cell, cell], [[1]], [[[0]], [[0]]], [[[10]], [[100]]])
     >>> h[1]
-    ?
+    Tensor([[111]], dtype=float32)
     """
     cells = arguments.items(lstm_cells, "lstm_cells")
     if not all(map(callable, cells)):

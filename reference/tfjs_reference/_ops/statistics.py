@@ -55,7 +55,7 @@ def norm(
     ±inf along another axis otherwise, and so does this.
 
     >>> tf.norm([[3, 4], [6, 8]], axis=1)
-    ?
+    Tensor([5, 10], dtype=float32)
     """
     x = tf.convert(x, "x")
     axes = arguments.axes(axis, x.rank)
@@ -75,7 +75,7 @@ def euclidean_norm(tf: Ops, x: TensorLike, axis: Axes = None, keep_dims: bool = 
     """The square root of the sum of squares, over all values or along one or two axes.
 
     >>> tf.euclidean_norm([3, 4]).item()
-    ?
+    5.0
     """
     return norm(tf, x, "euclidean", axis, keep_dims)
 
@@ -84,7 +84,7 @@ def moments(tf: Ops, x: TensorLike, axis: Axes = None, keep_dims: bool = False) 
     """The mean and the variance along the given axes, or all of them.
 
     >>> tf.moments([1, 2, 3, 6]).variance.item()
-    ?
+    3.5
     """
     x = tf.convert(x, "x", allowed=dtypes.REAL)
     axes = arguments.axes(axis, x.rank)
@@ -107,7 +107,7 @@ def moving_average(
     lean towards the starting value.
 
     >>> tf.moving_average([0, 0], [4, 8], 0.75, zero_debias=False)
-    ?
+    Tensor([1, 2], dtype=float32)
     """
     v, x = tf.convert(v, "v"), tf.convert(x, "x")
     decay = tf.convert(decay, "decay", allowed=dtypes.REAL)

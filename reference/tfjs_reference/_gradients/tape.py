@@ -1,0 +1,114 @@
+"""Recording ops, and walking back through them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .._core.arguments import shown
+from .._core.errors import TfjsError, TfjsTypeError, public_caller
+from .._core.spec import Spec
+from .._core.tensor import Tensor
+from .._core.variable import Variable
+from .registry import RULES, Applied, Gradients, Rule, key_of
+
+if TYPE_CHECKING:
+    from .._ops.namespace import Ops
+
+
+class _Entry(NamedTuple):
+    spec: Spec
+    rule: Rule[Any]
+    inputs: Sequence[Tensor]
+    values: Sequence[Tensor]
+    """The inputs as they were: a variable may be assigned to before the walk back."""
+    outputs: Sequence[Tensor]
+
+
+def _refusal(spec: Spec, caller: str | None) -> Rule[Any]:
+    kind, rule = key_of(spec)
+    kernel = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
+    if rule:
+        kernel = rule if kernel in ("elementwise", "composite") else f"{kernel} {rule}"
+    name = kernel if caller in (None, kernel) else f"{caller} (its kernel {kernel!r})"
+
+    def refuse(tf: Ops, op: Applied[Any]) -> Gradients:
+        raise TfjsError(f"{name} has no gradient")
+
+    return refuse
+
+
+class Tape:
+    """The ops that depend on some sources, in the order in which they ran.
+
+    `==` on tensors is an op, so they are keyed by identity. The tape keeps every tensor whose
+    identity it knows alive.
+    """
+
+    def __init__(self, tf: Ops, sources: Iterable[Tensor] | None) -> None:
+        """Without `sources`, each trainable variable becomes one when it is first used."""
+        self._tf = tf
+        self._outer = tf.thread.tapes
+        self._finds_variables = sources is None
+        self.sources = list(sources or ())
+        self._dependent = set(map(id, self.sources))
+        self._entries: list[_Entry] = []
+
+    def watch(self, f: Callable[..., Tensor], *args: Tensor) -> Tensor:
+        """Call `f`, recording what this thread does meanwhile."""
+        tf = self._tf
+        with tf.watching((*self._outer, self), tf.thread.tracer):
+            y = f(*args)
+            if not isinstance(y, Tensor):
+                raise TfjsTypeError(f"f must return a tensor, got {shown(y)}")
+            return tf.clone(y) if isinstance(y, Variable) or y._tf is not tf else y
+
+    def record(self, spec: Spec, inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> None:
+        dependent = self._dependent
+        has_variables = Variable in map(type, inputs)
+        if has_variables and self._finds_variables:
+            for x in inputs:
+                if isinstance(x, Variable) and x.trainable and id(x) not in dependent:
+                    self.sources.append(x)
+                    dependent.add(id(x))
+        if dependent.isdisjoint(map(id, inputs)):
+            return
+        dependent.update(map(id, outputs))
+        rule = RULES.get(key_of(spec)) or _refusal(spec, public_caller())
+        values = list(map(self._present_value, inputs)) if has_variables else inputs
+        self._entries.append(_Entry(spec, rule, inputs, values, tuple(outputs)))
+
+    def _present_value(self, x: Tensor) -> Tensor:
+        if not isinstance(x, Variable):
+            return x
+        if not self._outer:
+            return x._snapshot()
+        with self._tf.watching(self._outer, self._tf.thread.tracer):
+            return self._tf.clone(x)
+
+    def gradients(self, y: Tensor, dy: Tensor) -> list[Tensor | None]:
+        """The gradient for each source, or None if `y` is not made from it. Uses the tape up."""
+        tf, dependent = self._tf, self._dependent
+        # None stands for the zero gradient of a condition or an index.
+        found: dict[int, Tensor | None] = {id(y): dy}
+        while self._entries:
+            spec, rule, inputs, values, outputs = self._entries.pop()
+            if found.keys().isdisjoint(map(id, outputs)):
+                continue
+            known = [found.pop(id(output), None) for output in outputs]
+            gradients: Gradients = [None] * len(inputs)
+            if any(d is not None for d in known):
+                pairs = zip(known, outputs, strict=True)
+                dys = [tf.zeros(output.shape) if d is None else d for d, output in pairs]
+                gradients = rule(tf, Applied(spec, values, outputs, dys))
+            for x, entry in zip(inputs, gradients, strict=True):
+                if id(x) in dependent:
+                    dx, earlier = entry() if callable(entry) else entry, found.get(id(x))
+                    found[id(x)] = (
+                        dx if earlier is None else earlier if dx is None else earlier + dx
+                    )
+        for x in self.sources:
+            if id(x) in found and found[id(x)] is None:
+                found[id(x)] = tf.zeros(x.shape)
+        return [found.get(id(x)) for x in self.sources]

@@ -1,0 +1,1 @@
+"""The optimizers: `rules` has their arithmetic, and `optimizer` keeps their state."""
