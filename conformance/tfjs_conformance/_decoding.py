@@ -57,8 +57,14 @@ def from_line(line: bytes) -> dict[str, Any]:
     def refuse_constant(name: str) -> NoReturn:
         raise ValueError(f'JSON has no {name}; write "nan", "inf" or "-inf" among values')
 
+    def finite(text: str) -> float:
+        if math.isinf(float(text)):
+            raise ValueError(f"the number {text:.40} is too large")
+        return float(text)
+
     try:
-        document = json.loads(line.decode("utf-8-sig"), parse_constant=refuse_constant)
+        text = line.decode("utf-8-sig")
+        document = json.loads(text, parse_constant=refuse_constant, parse_float=finite)
         if not isinstance(document, dict):
             raise ValueError(f"found {document!r:.80}")
         _check_nesting(document)

@@ -101,6 +101,9 @@ class Fuzzer:
         """Give the ops turns until the time is up, and yield each new kind of disagreement."""
         deadline = time.monotonic() + seconds
         for turn in itertools.count():
+            ops = [op for op in ops if len(self.known[op]) < self.most_findings]
+            if not ops:
+                return
             for op in ops:
                 if time.monotonic() > deadline:
                     return

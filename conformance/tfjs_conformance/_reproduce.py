@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import inspect
 import json
@@ -35,8 +36,9 @@ def _camel_case(name: str) -> str:
 def _plain_values(tensor: TensorData) -> list[Value]:
     if tensor.dtype == "float32":
         return short_floats(tensor.array)
-    if tensor.dtype == "string" and all(raw.isascii() for raw in tensor.values):
-        return [raw.decode() for raw in tensor.values]
+    if tensor.dtype == "string":
+        with contextlib.suppress(UnicodeDecodeError):
+            return [raw.decode() for raw in tensor.values]
     return tensor.values
 
 

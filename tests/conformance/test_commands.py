@@ -1,0 +1,84 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tfjs_conformance import read_cases
+from tfjs_conformance._cli import main
+
+WRONG_IN_THE_FIFTH_LANE = """
+    def neg(x):
+        y = ref.neg(x)
+        if y.dtype != "float32" or y.size < 5:
+            return y
+        values = y.data()
+        values[4] = 0
+        return ref.tensor(values, y.shape)
+"""
+
+
+def test_replay_passes_the_packages_and_fails_a_wrong_module(faulty_module, capsys):
+    assert main(["--op", "neg"]) == 0
+    shown = capsys.readouterr().out
+    assert all(word in shown for word in ("unary", "tfjs_reference", "tfjs_wasm", "No mismatches"))
+    assert main(["--impl", faulty_module("neg = ref.abs"), "--family", "unary"]) == 1
+    assert "Mismatches in: neg\n" in capsys.readouterr().out
+
+
+def test_fuzz_shrinks_a_planted_fault_to_a_file_that_replays(faulty_module, capsys):
+    name = faulty_module(WRONG_IN_THE_FIFTH_LANE)
+    sides = ["--impl", name, "--against", "tfjs_reference"]
+    limits = ["--seed", "1", "--seconds", "60", "--findings", "1"]
+    assert main(["fuzz", *sides, "--op", "neg", *limits, "--json", "report.json"]) == 1
+    shown = capsys.readouterr().out
+    assert "import faulty as tf" in shown
+    assert 'await tf.setBackend("cpu")' in shown
+    (finding,) = json.loads(Path("report.json").read_text())["findings"]
+    saved = finding["details"]["Saved as"]
+    assert read_cases(saved)[0].program.args[0].size in (5, 6, 8)
+    assert main([saved, "--impl", name]) == 1
+    assert main([saved]) == 0
+
+
+def test_fuzz_exits_zero_when_the_sides_agree(tmp_path):
+    sides = ["--impl", "tfjs_wasm", "--against", "tfjs_reference"]
+    assert main(["fuzz", *sides, "--op", "ne?", "--seconds", "1", "--save", str(tmp_path)]) == 0
+    assert not list(tmp_path.iterdir())
+
+
+def test_record_answers_the_users_own_inputs(tmp_path):
+    lines = [
+        {"format": "tfjs-conformance-cases", "version": 1},
+        {"op": "add", "args": [[1, 2], 10]},
+        {"op": "add", "args": [[1, 2], [1, 2, 3]]},
+    ]
+    mine = tmp_path / "mine.jsonl"
+    mine.write_text("\n".join(map(json.dumps, lines)))
+    assert main([str(mine)]) == 2
+    assert main(["record", str(mine), "--against", "tfjs_reference", "--out", str(tmp_path)]) == 0
+    added, refused = read_cases(tmp_path / "mine.jsonl.gz")
+    assert (added.expected.value.values, refused.expected.status) == ([11, 12], "refusal")
+
+
+@pytest.mark.node
+def test_recording_one_op_keeps_the_rest_of_its_family(tmp_path):
+    for op in ("sin", "cos"):
+        assert main(["record", "--op", op, "--cases", "5", "--out", str(tmp_path)]) == 0
+    assert [case.op for case in read_cases(tmp_path / "unary.jsonl.gz")] == ["cos"] * 5 + [
+        "sin"
+    ] * 5
+    assert main([str(tmp_path)]) == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["fuzz", "--op", "gahter"], "no op matches 'gahter'; try gather"),
+        (["--family", "nothing"], "no family matches"),
+        (["missing.jsonl"], "cannot read missing.jsonl"),
+        (["--op", "neg", "--impl", "no_such_module"], "No module named"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_status_two(arguments, message, capsys):
+    assert main(arguments) == 2
+    assert message in capsys.readouterr().err
