@@ -32,5 +32,6 @@ def select(
 ) -> list[tuple[str, str]]:
     """Keep the (family, op) pairs that match. No patterns at all match everything."""
     in_family = _matching({family for family, _ in known}, families, "family")
-    named = _matching({op for family, op in known if family in in_family}, ops, "op")
+    what = f"op of {', '.join(sorted(in_family))}" if families else "op"
+    named = _matching({op for family, op in known if family in in_family}, ops, what)
     return [(family, op) for family, op in known if family in in_family and op in named]
