@@ -12,6 +12,7 @@ from typing import TypeAlias
 from hypothesis.errors import Flaky
 
 from ._case import Case
+from ._encoding import encode_case, to_line
 from ._explore import explore
 from ._judge import Verdict, judge
 from ._shrink import shrink_tensors
@@ -51,15 +52,22 @@ class _Hunt:
     def __init__(self, fuzzer: Fuzzer, op: str, deadline: float) -> None:
         self._fuzzer, self._op, self._deadline = fuzzer, op, deadline
         self._target: Signature | None = None
+        self._verdicts: dict[bytes, Verdict] = {}
         self.finding: tuple[Case, Verdict] | None = None
 
     def _fails(self, case: Case) -> bool:
         if time.monotonic() > self._deadline:
             raise _OutOfTime
-        verdict = judge(case, self._fuzzer.impl, self._fuzzer.against)
+        # Hypothesis often reaches one case by several ways.
+        key = to_line(encode_case(case))
+        is_new = key not in self._verdicts
+        if is_new:
+            self._verdicts[key] = judge(case, self._fuzzer.impl, self._fuzzer.against)
+        verdict = self._verdicts[key]
         signature = _signature(case, verdict)
         if self._target is None:
-            self._fuzzer.on_verdict(case, verdict)
+            if is_new:
+                self._fuzzer.on_verdict(case, verdict)
             known = self._fuzzer.known[self._op]
             if signature is None or signature in known or len(known) >= self._fuzzer.most_findings:
                 return False

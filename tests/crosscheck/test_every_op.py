@@ -1,10 +1,10 @@
 """On every op the two packages agree, refuse alike, and raise nothing but TfjsError."""
 
 import pytest
-import tfjs_reference
-import tfjs_wasm
 from hypothesis import HealthCheck, given, settings
 
+import tfjs_reference
+import tfjs_wasm
 from tfjs_conformance import assert_agree
 from tfjs_conformance.strategies import cases, op_families
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from hypothesis import strategies as st
 
 from .._case import Tolerance
-from .._values import DEFAULT, TensorData, Value
+from .._values import DEFAULT, TensorData, Value, tensors_in
 from ._fill import ANY, Style, Values, between, fill
 
 T = TypeVar("T")
@@ -44,6 +44,7 @@ class Draw:
         """The name of the op, for a strategy that serves several."""
         self._draw = draw
         self._marks: dict[str, Any] = {}
+        self._late_differences: list[tuple[str, Callable[..., object]]] = []
 
     def __call__(self, strategy: st.SearchStrategy[T]) -> T:
         """Draw from any Hypothesis strategy."""
@@ -52,8 +53,13 @@ class Draw:
     # How the call is judged
 
     def differs(self, reason: str, when: object = True) -> None:
-        """Note that a documented difference applies, so that tfjs is no judge of this call."""
-        if when:
+        """Note that a documented difference applies, so that tfjs is no judge of this call.
+
+        `when` may be a function, which gets the call's tensors once any has been spoiled.
+        """
+        if callable(when):
+            self._late_differences.append((reason, when))
+        elif when:
             self._marks["difference"] = reason
 
     def malformed(self, reason: str, when: object = True) -> None:
@@ -69,6 +75,11 @@ class Draw:
     def tolerance(self, relative: float = 1e-4, absolute: float = 1e-5) -> None:
         """Set the tolerance of this call."""
         self._marks["tolerance"] = Tolerance(relative, absolute)
+
+    def _final_marks(self, program: Value) -> dict[str, Any]:
+        for reason, applies in self._late_differences:
+            self.differs(reason, bool(applies(*tensors_in(program))))
+        return self._marks
 
     # Plain values
 

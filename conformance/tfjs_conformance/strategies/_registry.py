@@ -84,7 +84,7 @@ def _cases(draw: st.DrawFn, name: str) -> Case:
     program = draw_program(d, name)
     if entry.junk and isinstance(program, Call) and d.rarely(12):
         program = spoil(d, program)
-    return Case(name, program, **{"tolerance": entry.tolerance, **d._marks})
+    return Case(name, program, **{"tolerance": entry.tolerance, **d._final_marks(program)})
 
 
 def cases(*ops: str) -> st.SearchStrategy[Case]:

@@ -1,6 +1,7 @@
 """Activation functions."""
 
 from . import ANY, DEFAULT, EXACT, MODERATE, NOT_FINITE, Arguments, Draw, Tolerance, op
+from ._differences import ONE_BIT
 from .unary import FEW_ULPS, operand
 
 
@@ -25,11 +26,12 @@ def _prelu(d: Draw) -> Arguments:
 def _clip_by_value(d: Draw) -> Arguments:
     bounds = [d.number(), d.number()]
     x = operand(d)
-    d.differs("a bool is 0 or 1", x.dtype == "bool" and (max(bounds) < -255 or min(bounds) > 255))
+    d.differs(ONE_BIT, x.dtype == "bool" and (max(bounds) < -255 or min(bounds) > 255))
     return x, *(bounds if d.rarely() else sorted(bounds))
 
 
 @op("softmax log_softmax", tolerance=Tolerance(1e-5, 1e-6))
 def _softmax(d: Draw) -> Arguments:
     x = d.tensor(values=d.choice(MODERATE, ANY))
+    d.differs(ONE_BIT, d.op == "log_softmax" and x.dtype == "bool")
     return d.tensor_like(x), d.choice(DEFAULT, DEFAULT, -1, x.rank - 1, x.rank - 1, 0)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import ANY, EXACT, MODERATE, NUMERIC, Arguments, Draw, TensorData, Values, op
-from ._differences import INEXACT_INT32, note_rounded_integers
+from ._differences import note_past_doubles, note_rounded_integers
 from ._draw import Dtypes
 from .unary import FEW_ULPS
 
@@ -23,23 +23,21 @@ def operands(d: Draw, dtypes: Dtypes = NUMERIC, values: Values = ANY) -> list[Te
     second_dtype = d.dtype(dtypes) if d.rarely(15) else dtype
     pair = [d.tensor(d.broadcastable(shape), kind, values) for kind in (dtype, second_dtype)]
     if {"float32", "complex64"} & {x.dtype for x in pair}:
-        note_rounded_integers(d, pair)
+        note_rounded_integers(d, *pair)
     return pair
 
 
 def _note_inexact_in_tfjs(d: Draw, a: TensorData, b: TensorData) -> None:
-    """tfjs works out int32 results in doubles, which hold integers only up to 2**53."""
     rule = _GROWING_RULES.get(d.op)
     if rule and "float32" not in (a.dtype, b.dtype):
         with np.errstate(all="ignore"):
-            results = rule(a.array.astype(float), b.array.astype(float))
-        d.differs(INEXACT_INT32, (abs(results) > 2**53).any())
+            note_past_doubles(d, rule(a.array.astype(float), b.array.astype(float)))
 
 
 def maybe_plain(d: Draw, pair: list[TensorData]) -> Arguments:
     given = [d.tensor_like(x) for x in pair]
     if any(x is not plain for x, plain in zip(pair, given, strict=True)):
-        note_rounded_integers(d, pair)  # Plain numbers are floats.
+        note_rounded_integers(d, *pair)  # Plain numbers are floats.
     return given
 
 
@@ -51,16 +49,17 @@ def _real_arithmetic(d: Draw) -> Arguments:
     return maybe_plain(d, pair)
 
 
+def _complex_of_two_ranks(*tensors: TensorData) -> bool:
+    ranks = {x.rank for x in tensors}  # With only one tensor, the other operand is a plain value.
+    return any(x.dtype == "complex64" for x in tensors) and (len(ranks) > 1 or len(tensors) < 2)
+
+
 @op("add sub mul", tolerance=EXACT)
 def _arithmetic(d: Draw) -> Arguments:
+    d.differs("complex operands of different ranks broadcast", _complex_of_two_ranks)
     if d.rarely(15):
         d.tolerance()
-        a, b = operands(d, ("complex64", "float32"), MODERATE)
-        d.differs(
-            "complex operands of different ranks broadcast",
-            a.rank != b.rank and "complex64" in (a.dtype, b.dtype),
-        )
-        return a, b
+        return operands(d, ("complex64", "float32"), MODERATE)
     return _real_arithmetic(d)
 
 

@@ -1,5 +1,7 @@
 """Reductions and running totals."""
 
+import numpy as np
+
 from . import (
     ANY,
     EXACT,
@@ -14,6 +16,7 @@ from . import (
     between,
     op,
 )
+from ._differences import ONE_BIT, note_past_doubles
 
 
 def _terms(d: Draw, floats: Values) -> TensorData:
@@ -26,6 +29,12 @@ def _reduction(d: Draw, x: TensorData) -> Arguments:
     return x, d.axes(x.rank), d.optional(d.boolean())
 
 
+def _note_large_product(d: Draw, x: TensorData) -> None:
+    if x.dtype == "int32":
+        with np.errstate(over="ignore"):
+            note_past_doubles(d, x.array[x.array != 0].astype(float).prod())
+
+
 @op("sum")
 def _sum(d: Draw) -> Arguments:
     x = _terms(d, d.choice(MODERATE, NOT_FINITE))
@@ -36,12 +45,16 @@ def _sum(d: Draw) -> Arguments:
 
 @op("mean log_sum_exp")
 def _mean(d: Draw) -> Arguments:
-    return _reduction(d, d.tensor(dtype=NUMERIC, values=d.choice(MODERATE, NOT_FINITE)))
+    x = d.tensor(dtype=NUMERIC, values=d.choice(MODERATE, NOT_FINITE))
+    d.differs(ONE_BIT, d.op == "log_sum_exp" and x.dtype == "bool")
+    return _reduction(d, x)
 
 
 @op("prod")
 def _prod(d: Draw) -> Arguments:
-    return _reduction(d, _terms(d, d.choice(MODERATE, NOT_FINITE, between(0.9, 1.1))))
+    x = _terms(d, d.choice(MODERATE, NOT_FINITE, between(0.9, 1.1)))
+    _note_large_product(d, x)
+    return _reduction(d, x)
 
 
 @op("max min", tolerance=Tolerance(0, 1e-45))
@@ -64,5 +77,7 @@ def _arg_extreme(d: Draw) -> Arguments:
 def _cumulative(d: Draw) -> Arguments:
     x = d.tensor(dtype=NUMERIC, rank=(1, 6))
     axis = d.axis(x.rank)
+    if d.op == "cumprod":
+        _note_large_product(d, x)
     d.differs("a running total takes a negative axis", axis < 0)
     return x, d.optional(axis), d.optional(d.boolean()), d.optional(d.boolean())

@@ -1,6 +1,7 @@
 """Slicing, reversing and gathering."""
 
 from . import ALL_DTYPES, DEFAULT, EXACT, NUMERIC, Arguments, Draw, TensorData, op
+from ._differences import note_raw_bytes
 
 
 def ranked(d: Draw, dtypes: tuple[str, ...] = NUMERIC) -> TensorData:
@@ -12,6 +13,7 @@ def ranked(d: Draw, dtypes: tuple[str, ...] = NUMERIC) -> TensorData:
 @op("slice slice1d slice2d slice3d slice4d", tolerance=EXACT)
 def _slice(d: Draw) -> Arguments:
     x = ranked(d, ALL_DTYPES)
+    note_raw_bytes(d)
     begin = [d.integer(0, size - 1 + d.rarely()) for size in x.shape]
     rests = (size - start for size, start in zip(x.shape, begin, strict=True))
     size = [
@@ -23,6 +25,11 @@ def _slice(d: Draw) -> Arguments:
         count = d.integer(1, x.rank)
         return x, d.choice(begin[:count], begin[0]), d.choice(DEFAULT, None, size[:count], size[0])
     return x, begin, size
+
+
+def _runs_backwards(part: slice, length: int) -> bool:
+    start, stop, _ = part.indices(length)
+    return stop < start
 
 
 @op("strided_slice", tolerance=EXACT)
@@ -39,7 +46,26 @@ def _strided_slice(d: Draw) -> Arguments:
         strides.append(step)
     masks = [d.integer(0, 2 ** len(sizes) - 1) if d.rarely(30) else 0 for _ in range(4)]
     ellipsis = 1 << d.integer(0, len(sizes) - 1) if d.rarely(20) else 3 * d.rarely(2)
-    return x, begin, end, d.optional(strides), *masks[:2], ellipsis, *masks[2:]
+    note_raw_bytes(d)
+    # An ellipsis or a new axis moves the entries after it to other axes.
+    lengths = [x.shape] * len(sizes) if ellipsis or masks[2] else [[size] for size in sizes]
+    backwards = any(
+        _runs_backwards(slice(first, last), length)
+        for first, last, step, choices in zip(begin, end, strides, lengths, strict=True)
+        for length in choices
+        if step == 1
+    )
+    d.differs("a strided slice may drop an axis and stride", masks[3] and set(strides) != {1})
+    d.differs("a strided slice whose end lies before its start is empty", backwards)
+    return (
+        x,
+        begin,
+        end,
+        d.optional(strides) if set(strides) == {1} else strides,
+        *masks[:2],
+        ellipsis,
+        *masks[2:],
+    )
 
 
 @op("reverse reverse1d reverse2d reverse3d reverse4d", tolerance=EXACT)

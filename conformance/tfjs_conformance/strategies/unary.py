@@ -18,12 +18,8 @@ def operand(d: Draw) -> TensorData:
 @op("sinh cosh tanh asinh acosh atanh erf", tolerance=FEW_ULPS)
 def _unary(d: Draw) -> Arguments:
     x = operand(d)
-    if d.op in ("square", "neg"):
-        d.differs(
-            INEXACT_INT32,
-            exceeds_float32(x)
-            or (d.op == "square" and x.dtype == "int32" and (abs(x.array) > 2**12).any()),
-        )
+    if d.op == "square" and x.dtype == "int32":
+        d.differs(INEXACT_INT32, (abs(x.array.astype(float)) > 2**12).any())
     return [d.tensor_like(x)]
 
 

@@ -117,5 +117,5 @@ def dtype(value: Any, allowed: Collection[DType] = dtypes.ALL, default: DType = 
 
 
 def flag(value: Any, name: str) -> bool:
-    """True or false; None is false, as null is in JavaScript."""
-    return value is not None and bool(number(value, name))
+    """True or false; None and NaN are false, as in JavaScript."""
+    return value is not None and abs(number(value, name)) > 0

@@ -13,6 +13,7 @@ from .types import DType
 # Each holds every value of those before it.
 NUMERIC: tuple[DType, ...] = ("bool", "int32", "float32", "complex64")
 REAL: tuple[DType, ...] = NUMERIC[:3]
+SLICEABLE: tuple[DType, ...] = (*REAL, "string")
 ALL: tuple[DType, ...] = (*NUMERIC, "string")
 
 ITEM_BYTES = {"bool": 1, "int32": 4, "float32": 4, "complex64": 8}

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 def select(tf: Ops, x: Tensor, key: Any) -> Tensor:
     """Index by integers, slices, None and an ellipsis, or by one list of rows or mask."""
+    if x.dtype == "complex64":
+        return tf.complex(select(tf, tf.real(x), key), select(tf, tf.imag(x), key))
     if not isinstance(key, tuple) and arguments.is_list(key):
         return _select_rows(tf, x, key)
     parts = key if isinstance(key, tuple) else (key,)

@@ -29,6 +29,11 @@ def softplus(x: float) -> float:
     return x if x > cutoff else js.exp(x) if x < -cutoff else js.log(1 + js.exp(x))
 
 
+def round_half_even(x: float) -> float:
+    # tfjs reaches the even neighbour of -0.5 as -1 + 1, which is zero without a sign.
+    return 0.0 if x == -0.5 else math.copysign(round(x), x) if isfinite(x) else x
+
+
 def mod(a: float, b: float) -> float:
     """The result has the sign of `b`."""
     rest = js.remainder(a, b)
@@ -79,7 +84,7 @@ RULES: dict[str, Callable[..., Any]] = {
     "logical_not": operator.not_,
     "neg": operator.neg,
     "reciprocal": lambda x: js.divide(1, x),
-    "round": lambda x: math.copysign(round(x), x) if isfinite(x) else x,
+    "round": round_half_even,
     "rsqrt": lambda x: js.divide(1, js.sqrt(x)),
     "sign": lambda x: (x > 0) - (x < 0),
     "sin": js.sin,

@@ -165,6 +165,7 @@ def log_softmax(tf: Ops, logits: TensorLike, axis: int = -1) -> Tensor:
     """
     logits = tf.convert(logits, "logits", allowed=dtypes.REAL)
     _check_last_axis(logits, axis, "axis")
+    logits = logits.to_int() if logits.dtype == "bool" else logits
     shifted = tf.sub(logits, tf.max(logits, -1, True)).to_float()
     result = tf.sub(shifted, tf.log(tf.sum(tf.exp(shifted), -1, True)))
     return tf.as_one_op("log_softmax", result, logits)

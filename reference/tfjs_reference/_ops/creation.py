@@ -351,6 +351,8 @@ def meshgrid(
     ]
     if len(axes) < 2:
         return axes
+    if any(axis.dtype == "complex64" for axis in axes):
+        raise TfjsTypeError("x and y must not be complex64")
     down, across = reversed(axes) if cartesian else axes
     grids = [
         tf.broadcast_to(tf.reshape(down, [down.size, 1]), [down.size, across.size]),

@@ -117,7 +117,7 @@ def split(tf: Ops, x: TensorLike, num_or_size_splits: int | Ints, axis: int = 0)
     >>> tf.split([1, 2, 3], [1, -1])
     [Tensor([1], dtype=float32), Tensor([2, 3], dtype=float32)]
     """
-    x = tf.convert(x, "x")
+    x = tf.convert(x, "x", allowed=dtypes.REAL)
     axis = arguments.axis(axis, x.rank)
     length, name = x.shape[axis], "num_or_size_splits"
     if arguments.is_list(num_or_size_splits):
@@ -143,7 +143,7 @@ def unstack(tf: Ops, x: TensorLike, axis: int = 0) -> list[Tensor]:
     >>> tf.unstack([[1, 2], [3, 4]])
     [Tensor([1, 2], dtype=float32), Tensor([3, 4], dtype=float32)]
     """
-    x = tf.convert(x, "x", allowed=dtypes.ALL)
+    x = tf.convert(x, "x", allowed=dtypes.SLICEABLE)
     axis = arguments.axis(axis, x.rank)
     parts = tf.run_many(Split(x.shape, x.dtype, axis, _equal_sizes(x.shape[axis], 1)), x)
     squeezed = Reshape(with_axis(x.shape, axis), x.dtype)

@@ -115,7 +115,7 @@ def log_sum_exp(tf: Ops, x: TensorLike, axis: Axes = None, keep_dims: bool = Fal
     >>> tf.log_sum_exp([1000, 1000])
     Tensor(1000.693, dtype=float32)
     """
-    x = _real(tf, x)
+    x = _real(tf, x, "int32")
     largest = max(tf, x, axis, True)
     logarithm = tf.log(sum(tf, tf.exp(tf.sub(x, largest)), axis, keep_dims))
     return tf.add(tf.reshape(largest, logarithm.shape), logarithm)

@@ -112,7 +112,7 @@ def tile(tf: Ops, x: TensorLike, reps: Ints) -> Tensor:
     >>> tf.tile([1, 2], [2])
     Tensor([1, 2, 1, 2], dtype=float32)
     """
-    x = tf.convert(x, "x", allowed=dtypes.ALL)
+    x = tf.convert(x, "x", allowed=dtypes.SLICEABLE)
     counts = arguments.integers(reps, "reps", 0, x.rank)
     shape = tuple([size * count for size, count in zip(x.shape, counts, strict=True)])
     return tf.clone(x) if shape == x.shape else tf.run(Tile(shape, x.dtype), x)
@@ -130,7 +130,9 @@ def broadcast_to(tf: Ops, x: TensorLike, shape: Ints) -> Tensor:
     if x.rank > len(target) or any(n not in (1, m) for n, m in zip(aligned, target, strict=True)):
         raise TfjsError(f"shape {list(x.shape)} does not broadcast to {list(target)}")
     x = reshape(tf, x, aligned)
-    return x if aligned == target else tf.run(Tile(target, x.dtype), x)
+    if aligned == target:
+        return x
+    return tf.run(Tile(target, x.dtype), tf.convert(x, "x", allowed=dtypes.REAL))
 
 
 def broadcast_args(tf: Ops, s0: TensorLike, s1: TensorLike) -> Tensor:

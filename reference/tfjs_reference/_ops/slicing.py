@@ -46,7 +46,7 @@ def slice(tf: Ops, x: TensorLike, begin: int | Ints, size: int | Ints | None = N
     >>> tf.slice([[1, 2], [3, 4]], [0, 1], [2, 1])
     Tensor([[2], [4]], dtype=float32)
     """
-    x = tf.convert(x, "x", allowed=dtypes.ALL)
+    x = tf.convert(x, "x", allowed=dtypes.SLICEABLE)
     if not x.rank:
         raise TfjsError("x must not be a scalar")
     starts = _per_axis(begin, "begin", x.rank, 0)
@@ -121,7 +121,7 @@ def strided_slice(
     >>> tf.strided_slice([1, 2, 3, 4, 5], [4], [0], [-2])
     Tensor([5, 3], dtype=float32)
     """
-    x = tf.convert(x, "x", allowed=dtypes.ALL)
+    x = tf.convert(x, "x", allowed=dtypes.SLICEABLE)
     starts, ends = arguments.integers(begin, "begin"), arguments.integers(end, "end")
     steps = (1,) * len(starts) if strides is None else arguments.integers(strides, "strides")
     count = len(steps)

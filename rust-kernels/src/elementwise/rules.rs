@@ -116,11 +116,14 @@ fn floor_div(a: F4, b: F4) -> F4 {
 fn modulo(a: F4, b: F4) -> F4 {
     // With a quotient this small, the product and the difference are exact in doubles.
     if ((a / b).abs().lt(1e7) & b.abs().lt(f32::INFINITY)).all() {
+        // A zero has the sign of `b` too, except that tfjs keeps -0 as it is for a positive `b`.
+        let sign = (b | (a & a.eq(0.0))) & -0.0;
         let (a, b) = (a.widen(), b.widen());
-        return F4::narrow([0, 1].map(|i| {
-            let rest = f64x2_sub(a[i], f64x2_mul(f64x2_floor(f64x2_div(a[i], b[i])), b[i]));
-            v128_and(rest, f64x2_ne(rest, b[i]))
-        }));
+        return sign
+            | F4::narrow([0, 1].map(|i| {
+                let rest = f64x2_sub(a[i], f64x2_mul(f64x2_floor(f64x2_div(a[i], b[i])), b[i]));
+                v128_and(rest, f64x2_ne(rest, b[i]))
+            }));
     }
     each_lane(a, b, |a, b| {
         let (a, b) = (f64::from(a), f64::from(b));
@@ -206,7 +209,7 @@ pub const RULES: &[Rule] = &[
     ("log1p_f32", 6, |r| r.unary(math::log1p)),
     ("neg_f32", 1, |r| r.unary(|x| -x)),
     ("reciprocal_f32", 1, |r| r.unary(|x| F4::splat(1.0) / x)),
-    ("round_f32", 1, |r| r.bits(|x, _| f32x4_nearest(x))),
+    ("round_f32", 1, |r| r.unary(|x| F4(f32x4_nearest(x.0)) & x.ne(-0.5))),
     ("rsqrt_f32", 2, |r| r.unary(|x| F4::splat(1.0) / x.sqrt())),
     ("sign_f32", 1, |r| r.unary(|x| (x.gt(0.0) & 1.0) | (x.lt(0.0) & -1.0))),
     ("sin_f32", 5, |r| r.unary(math::sin)),
@@ -249,7 +252,7 @@ pub const RULES: &[Rule] = &[
 
     ("abs_i32", 1, |r| r.bits(|x, _| i32x4_abs(x))),
     ("acos_i32", 30, |r| r.doubles(&libm::acos)),
-    ("acosh_i32", 30, |r| r.doubles(&libm::acosh)),
+    ("acosh_i32", 30, |r| r.doubles(&|x| libm::acosh(x.max(1.0)))),
     ("asin_i32", 30, |r| r.doubles(&libm::asin)),
     ("asinh_i32", 30, |r| r.doubles(&libm::asinh)),
     ("atan_i32", 30, |r| r.doubles(&libm::atan)),

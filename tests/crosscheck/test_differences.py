@@ -1,0 +1,59 @@
+"""The answers that docs/differences.md promises where real tfjs is no judge."""
+
+from tfjs_conformance import assert_close
+
+
+def integers(tf, *values):
+    return tf.tensor(values, dtype="int32")
+
+
+def test_int32_arithmetic_is_exact_and_wraps(tf):
+    assert tf.squared_difference(integers(tf, -(2**31)), integers(tf, 1)).data() == [1]
+    assert tf.cumprod(integers(tf, 2**31 - 1, 2**31 - 1)).data() == [2**31 - 1, 1]
+    assert tf.prod(integers(tf, 2**31 - 1, 2**31 - 1)).data() == [1]
+    assert tf.pow(integers(tf, 2**24 + 1), integers(tf, 4)).data() == [2**26 + 1]
+    assert tf.abs(integers(tf, -(2**31) + 1)).data() == [2**31 - 1]
+
+
+def test_an_int32_is_rounded_when_it_meets_a_float(tf):
+    assert tf.sub(integers(tf, 2**24 + 1), [2**24]).data() == [0]
+
+
+def test_a_clipped_bool_is_true_for_any_bound_but_zero(tf):
+    assert tf.clip_by_value([False], 256, 512).data() == [True]
+
+
+def test_complex_tensors_broadcast_and_join(tf):
+    assert_close(tf.add(tf.complex([1, 3], [2, 4]), tf.complex(1, 2)), [2 + 4j, 4 + 6j])
+    assert tf.concat([tf.complex([], [])] * 2).data() == []
+
+
+def test_bytes_are_moved_unchanged(tf):
+    joined = tf.concat([tf.tensor([[b"\xff"]]), tf.tensor([["a"]])], 1)
+    assert tf.slice(joined, [0, 0], [1, 1]).bytes() == [b"\xff"]
+
+
+def test_running_totals_take_a_negative_axis(tf):
+    assert tf.cumsum([[1, 2], [3, 4]], -1).array() == [[1, 3], [3, 7]]
+
+
+def test_the_first_size_of_a_split_is_inferred(tf):
+    assert_close(tf.split([1, 2, 3], [-1, 1]), [[1, 2], [3]])
+
+
+def test_strided_slices_on_which_tfjs_fails(tf):
+    assert tf.strided_slice([1, 2, 3], [2], [0]).shape == (0,)
+    x = [[1, 2, 3], [4, 5, 6]]
+    assert tf.strided_slice(x, [1, 0], [2, 3], [1, 2], shrink_axis_mask=1).array() == [4, 6]
+
+
+def test_a_buffer_of_rank_zero_can_be_set(tf):
+    buffer = tf.buffer([])
+    buffer.set(3)
+    assert buffer.to_tensor().array() == 3
+
+
+def test_bools_count_as_zero_and_one(tf):
+    assert_close(tf.log_softmax([False, True]), [-1.3132617, -0.3132617])
+    assert_close(tf.log_sum_exp([False, True]), 1.3132617)
+    assert tf.concat([[False], [256, 0.5]]).data() == [False, True, False]

@@ -1,0 +1,55 @@
+"""Corners that fuzzing against real tfjs brought up, with tfjs's answers."""
+
+import math
+
+import pytest
+
+from tfjs_conformance import EXACT, assert_close
+
+
+def test_only_minus_a_half_rounds_to_an_unsigned_zero(tf):
+    assert_close(
+        tf.round([-0.5, -0.25, -0.0, -1.5, math.nan]), [0, -0.0, -0.0, -2, math.nan], EXACT
+    )
+
+
+def test_the_sign_of_a_zero_remainder(tf):
+    a, b = [5, -5, 5, -5, 0.0, -0.0, 0.0, -0.0], [5, 5, -5, -5, 5, 5, -5, -5]
+    assert_close(tf.mod(a, b), [0, 0, -0.0, -0.0, 0, -0.0, -0.0, -0.0], EXACT)
+
+
+def test_acosh_of_a_negative_integer_is_zero(tf):
+    assert tf.acosh(tf.tensor([-838964, -(2**31), 0, 100], dtype="int32")).data() == [0, 0, 0, 5]
+
+
+@pytest.mark.parametrize(
+    ("op", "args"),
+    [
+        ("slice", [0, 1]),
+        ("strided_slice", [[0], [1]]),
+        ("split", [2]),
+        ("unstack", []),
+        ("tile", [[2]]),
+        ("broadcast_to", [[2, 2]]),
+    ],
+)
+def test_complex_tensors_are_not_cut_or_repeated(tf, op, args):
+    with pytest.raises(tf.TfjsError, match="got complex64"):
+        getattr(tf, op)(tf.complex([1, 2], [3, 4]), *args)
+
+
+def test_complex_tensors_can_be_indexed(tf):
+    assert tf.complex([1, 2], [3, 4])[::-1].data() == [2 + 4j, 1 + 3j]
+
+
+def test_padding_with_minus_zero_pads_with_zero(tf):
+    assert_close(tf.pad([1], [[1, 0]], -0.0), [0, 1], EXACT)
+
+
+def test_nan_is_a_false_flag(tf):
+    assert tf.min([[1]], None, math.nan).shape == ()
+
+
+def test_a_grid_is_not_complex(tf):
+    with pytest.raises(tf.TfjsError, match="complex64"):
+        tf.meshgrid(tf.complex([1], [2]), [1])
