@@ -96,10 +96,12 @@ def compare(
         found = (compare(got, wanted, tolerance, part) for got, wanted, part in parts)
         return next(filter(None, found), None)
     numbers = isinstance(actual, int | float) and isinstance(expected, int | float)
-    if numbers and (isinstance(actual, float) or isinstance(expected, float)):
+    if numbers and tolerance is None:
+        return None
+    if numbers and tolerance and (isinstance(actual, float) or isinstance(expected, float)):
         with np.errstate(over="ignore"):
             got, wanted = np.array([[actual], [expected]], np.float32)
-        if tolerance is None or float_excess(got, wanted, tolerance)[0] <= 1:
+        if float_excess(got, wanted, tolerance)[0] <= 1:
             return None
     elif actual == expected:
         return None

@@ -8,7 +8,7 @@ from pathlib import Path
 from ._case import Case
 from ._casefile import read_cases
 from ._errors import ConformanceError
-from ._selection import select
+from ._selection import matching
 
 CORPUS_FOLDER = Path(__file__).parent / "corpus"
 CORPUS_SUFFIX = ".jsonl.gz"
@@ -26,11 +26,12 @@ def load_corpus(
     paths: Sequence[Path] = (), ops: Iterable[str] = (), families: Iterable[str] = ()
 ) -> list[tuple[str, Case]]:
     """Read case files and folders, or else the bundled corpus. A file's name is its family."""
-    found = [
-        (file.name.removesuffix(".gz").removesuffix(".jsonl"), case)
+    files = [
+        (file.name.removesuffix(".gz").removesuffix(".jsonl"), file)
         for path in paths or [CORPUS_FOLDER]
         for file in _case_files(path)
-        for case in read_cases(file)
     ]
-    chosen = set(select([(family, case.op) for family, case in found], ops, families))
-    return [(family, case) for family, case in found if (family, case.op) in chosen]
+    wanted = matching({family for family, _ in files}, families, "family")
+    found = [(f, case) for f, file in files if f in wanted for case in read_cases(file)]
+    named = matching({case.op for _, case in found}, ops, "op")
+    return [(family, case) for family, case in found if case.op in named]

@@ -10,7 +10,7 @@ from ._errors import ConformanceError
 from ._values import plain_name
 
 
-def _matching(names: set[str], patterns: Iterable[str], what: str) -> set[str]:
+def matching(names: set[str], patterns: Iterable[str], what: str) -> set[str]:
     """Patterns may use `*` and `?`, and tfjs's own spelling. An op brings its variants."""
     chosen: set[str] = set()
     for pattern in patterns:
@@ -31,7 +31,7 @@ def select(
     known: Sequence[tuple[str, str]], ops: Iterable[str], families: Iterable[str]
 ) -> list[tuple[str, str]]:
     """Keep the (family, op) pairs that match. No patterns at all match everything."""
-    in_family = _matching({family for family, _ in known}, families, "family")
+    in_family = matching({family for family, _ in known}, families, "family")
     what = f"op of {', '.join(sorted(in_family))}" if families else "op"
-    named = _matching({op for family, op in known if family in in_family}, ops, what)
+    named = matching({op for family, op in known if family in in_family}, ops, what)
     return [(family, op) for family, op in known if family in in_family and op in named]

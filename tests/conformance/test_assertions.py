@@ -76,7 +76,7 @@ def test_complex_parts_and_strings_count(tf):
 def test_expected_failures_mark_ids_ops_and_patterns(tmp_path):
     listed = tmp_path / "failures.txt"
     listed.write_bytes(b"\xef\xbb\xbfabs-2  # why\r\n# a comment\r\n\r\nneg\r\nsin?\r\n")
-    params = corpus_params(["abs", "neg", "sin", "sinh"], expected_failures=listed)
+    params = corpus_params(["abs", "neg", "sin", "sinh"], ["unary"], listed)
     marks = {param.id: param.marks[0].kwargs for param in params if param.marks}
     assert {name for name in marks if name.startswith(("abs", "sin-"))} == {"abs-2"}
     assert (marks["abs-2"]["reason"], marks["abs-2"]["strict"]) == ("why", True)
@@ -90,7 +90,7 @@ def test_the_corpus_runs_as_a_users_test_suite(faulty_module, tmp_path):
     (tmp_path / "test_port.py").write_text(
         "import faulty, pytest\n"
         "from tfjs_conformance import assert_case, corpus_params\n"
-        "@pytest.mark.parametrize('case', corpus_params(['neg', 'abs'], (), 'failures.txt'))\n"
+        "@pytest.mark.parametrize('case', corpus_params(['neg', 'abs'], ['unary'], 'failures.txt'))\n"
         "def test_port(case):\n"
         "    assert_case(faulty, case)\n"
     )

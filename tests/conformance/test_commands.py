@@ -18,7 +18,7 @@ WRONG_IN_THE_FIFTH_LANE = """
 
 
 def test_replay_passes_the_packages_and_fails_a_wrong_module(faulty_module, capsys):
-    assert main(["--op", "neg"]) == 0
+    assert main(["--family", "unary", "--op", "neg"]) == 0
     shown = capsys.readouterr().out
     assert all(word in shown for word in ("unary", "tfjs_reference", "tfjs_wasm", "No mismatches"))
     assert main(["--impl", faulty_module("neg = ref.abs"), "--family", "unary"]) == 1
@@ -76,7 +76,7 @@ def test_recording_one_op_keeps_the_rest_of_its_family(tmp_path):
         (["fuzz", "--op", "gahter"], "no op matches 'gahter'; try gather"),
         (["--family", "nothing"], "no family matches"),
         (["missing.jsonl"], "cannot read missing.jsonl"),
-        (["--op", "neg", "--impl", "no_such_module"], "No module named"),
+        (["--family", "padding", "--impl", "no_such_module"], "No module named"),
     ],
 )
 def test_a_mistake_gets_one_line_and_status_two(arguments, message, capsys):

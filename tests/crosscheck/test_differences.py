@@ -57,3 +57,8 @@ def test_bools_count_as_zero_and_one(tf):
     assert_close(tf.log_softmax([False, True]), [-1.3132617, -0.3132617])
     assert_close(tf.log_sum_exp([False, True]), 1.3132617)
     assert tf.concat([[False], [256, 0.5]]).data() == [False, True, False]
+
+
+def test_empty_results_have_the_shape_that_was_asked_for(tf):
+    assert tf.broadcast_to(1, [0, 1]).shape == (0, 1)
+    assert tf.gather(tf.zeros([0, 2]), tf.zeros([0, 3], "int32"), 1, 1).shape == (0, 3)

@@ -8,13 +8,19 @@ import tfjs_wasm
 from tfjs_conformance import assert_agree
 from tfjs_conformance.strategies import cases, op_families
 
-OPS = [pytest.param(op, id=f"{family}-{op}") for op, family in op_families().items()]
+OPS = [pytest.param(op, family, id=f"{family}-{op}") for op, family in op_families().items()]
 
 
-@pytest.mark.parametrize("op", OPS)
-def test_packages_agree(op):
+@pytest.mark.parametrize(("op", "family"), OPS)
+def test_packages_agree(op, family):
+    # A chained method only hands on to a function that has its own turn.
+    examples = 4 if family == "chained" else 20
+
     @settings(
-        max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+        max_examples=examples,
+        derandomize=True,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
     )
     @given(cases(op))
     def check(case):

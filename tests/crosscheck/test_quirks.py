@@ -53,3 +53,12 @@ def test_nan_is_a_false_flag(tf):
 def test_a_grid_is_not_complex(tf):
     with pytest.raises(tf.TfjsError, match="complex64"):
         tf.meshgrid(tf.complex([1], [2]), [1])
+
+
+def test_none_is_the_first_axis(tf):
+    x = [[1, 2], [3, 0]]
+    assert tf.concat([x, x], None).shape == (4, 2)
+    assert tf.stack([x], None).shape == tf.expand_dims(x, None).shape == (1, 2, 2)
+    assert_close(tf.split(x, 2, None), [[[1, 2]], [[3, 0]]])
+    assert tf.arg_min(x, None).data() == [0, 1]
+    assert tf.cumsum(x, None).array() == [[1, 2], [4, 2]]

@@ -118,7 +118,8 @@ def _eye(d: Draw) -> Arguments:
     return d.size(), d.choice(DEFAULT, None, d.size()), batch, d.optional(d.dtype())
 
 
-@op("meshgrid", tolerance=EXACT)
+# No junk, because None stands for both of undefined and null, which tfjs tells apart here.
+@op("meshgrid", tolerance=EXACT, junk=False)
 def _meshgrid(d: Draw) -> Arguments:
     x, y = (d.tensor(d.shape((0, 2), max_elements=20), values=between(-9, 9)) for _ in range(2))
     return call(d.op, d.tensor_like(x), d.optional(y), indexing=d.optional(d.choice("xy", "ij")))

@@ -51,6 +51,7 @@ def _tile(d: Draw) -> Arguments:
 @op("broadcast_to", tolerance=EXACT)
 def _broadcast_to(d: Draw) -> Arguments:
     shape = d.shape()
+    d.differs("an axis of size 1 broadcasts to size 0", 0 in shape)
     return d.tensor_like(d.tensor(d.broadcastable(shape), ALL_DTYPES)), shape
 
 

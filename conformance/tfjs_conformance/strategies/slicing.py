@@ -81,6 +81,7 @@ def _gather(d: Draw) -> Arguments:
     batch_dims = d.integer(0, axis)
     shape = x.shape[:batch_dims] + d.shape((0, 2), max_elements=9)
     indices = d.indices(shape, x.shape[axis] + d.rarely())
+    d.differs("an empty batch can be gathered from", 0 in x.shape[:batch_dims])
     if d.rarely(15):
         axis, batch_dims = axis - d.choice(x.rank, 0), batch_dims - d.choice(0, indices.rank)
     return x, d.tensor_like(indices), axis or d.optional(0), batch_dims or d.optional(0)

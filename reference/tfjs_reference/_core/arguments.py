@@ -92,6 +92,11 @@ def axis(value: Any, rank: int, name: str = "axis") -> int:
     return index % rank
 
 
+def axis_or_first(value: Any, rank: int) -> int:
+    """One axis, for the ops in which tfjs takes null as 0."""
+    return axis(0 if value is None else value, rank)
+
+
 def axes(value: Any, rank: int, name: str = "axis") -> tuple[int, ...]:
     """One axis or several, in rising order; None means all."""
     if value is None:

@@ -41,7 +41,7 @@ def concat(tf: Ops, tensors: Sequence[TensorLike], axis: int = 0) -> Tensor:
     first = parts[0]
     if len(parts) == 1:
         return tf.clone(first)
-    axis = arguments.axis(axis, first.rank)
+    axis = arguments.axis_or_first(axis, first.rank)
     for i, part in enumerate(parts):
         if part.rank != first.rank or with_axis(part.shape, axis) != with_axis(first.shape, axis):
             raise TfjsError(
@@ -118,7 +118,7 @@ def split(tf: Ops, x: TensorLike, num_or_size_splits: int | Ints, axis: int = 0)
     [Tensor([1], dtype=float32), Tensor([2, 3], dtype=float32)]
     """
     x = tf.convert(x, "x", allowed=dtypes.REAL)
-    axis = arguments.axis(axis, x.rank)
+    axis = arguments.axis_or_first(axis, x.rank)
     length, name = x.shape[axis], "num_or_size_splits"
     if arguments.is_list(num_or_size_splits):
         given = arguments.integers(num_or_size_splits, name, -1)

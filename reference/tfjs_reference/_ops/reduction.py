@@ -123,7 +123,7 @@ def log_sum_exp(tf: Ops, x: TensorLike, axis: Axes = None, keep_dims: bool = Fal
 
 def _arg_reduce(tf: Ops, rule: Literal["max", "min"], x: TensorLike, axis: int) -> Tensor:
     x = _real(tf, x)
-    axis = arguments.axis(axis, x.rank)
+    axis = arguments.axis_or_first(axis, x.rank)
     return tf.run(ArgReduce(with_axis(x.shape, axis), "int32", rule, axis), x)
 
 
@@ -149,7 +149,7 @@ def _cumulative(
     tf: Ops, rule: Literal["sum", "prod"], x: TensorLike, axis: int, exclusive: bool, reverse: bool
 ) -> Tensor:
     x = _real(tf, x, "int32")
-    axis = arguments.axis(axis, x.rank)
+    axis = arguments.axis_or_first(axis, x.rank)
     options = arguments.flag(exclusive, "exclusive"), arguments.flag(reverse, "reverse")
     return tf.run(Cumulative(x.shape, x.dtype, rule, axis, *options), x)
 

@@ -68,7 +68,7 @@ def expand_dims(tf: Ops, x: TensorLike, axis: int = 0) -> Tensor:
     Tensor([[1], [2]], dtype=float32)
     """
     x = tf.convert(x, "x", allowed=dtypes.ALL)
-    axis = arguments.axis(axis, x.rank + 1)
+    axis = arguments.axis_or_first(axis, x.rank + 1)
     return reshape(tf, x, (*x.shape[:axis], 1, *x.shape[axis:]))
 
 

@@ -232,7 +232,7 @@ def gather(
     """
     x = tf.convert(x, "x", allowed=dtypes.REAL)
     indices = tf.convert(indices, "indices", "int32")
-    axis = arguments.axis(0 if axis is None else axis, x.rank)
+    axis = arguments.axis_or_first(axis, x.rank)
     shared = 0 if batch_dims is None else arguments.integer(batch_dims, "batch_dims")
     if abs(shared) > indices.rank:
         raise TfjsError(f"batch_dims {shared} is not in [{-indices.rank}, {indices.rank}]")
