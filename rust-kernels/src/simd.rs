@@ -119,6 +119,9 @@ impl F4 {
     /// Overwrite up to four values.
     #[inline(always)]
     pub fn store_partial(self, values: &mut [f32]) {
+        if values.len() >= 4 {
+            return self.store(values);
+        }
         for (lane, value) in self.lanes().into_iter().enumerate() {
             if let Some(slot) = values.get_mut(lane) {
                 *slot = value;

@@ -17,7 +17,10 @@ const ROUNDER: f32 = 12_582_912.0;
 /// `c[0] + c[1] x + c[2] x² + ...`
 #[inline(always)]
 fn series<const N: usize>(x: F4, c: [f32; N]) -> F4 {
-    c[..N - 1].iter().rev().fold(F4::splat(c[N - 1]), |sum, &term| sum.mul_add(x, term))
+    // Pairing the terms halves the chain of dependent steps, which is what limits the speed.
+    let pair = |i: usize| if i + 1 < N { x.mul_add(c[i + 1], c[i]) } else { F4::splat(c[i]) };
+    let last = (N - 1) / 2;
+    (0..last).rev().fold(pair(2 * last), |sum, i| sum.mul_add(x * x, pair(2 * i)))
 }
 
 #[inline(always)]
@@ -63,8 +66,13 @@ pub fn exp(x: F4) -> F4 {
 /// `exp` for `x <= 0`, in fewer steps: it gives 0 for results below 1e-38.
 #[inline(always)]
 pub fn exp_of_negative(x: F4) -> F4 {
-    let (n, p) = exp_parts(x.at_least(-88.0));
-    p.mul_add(two_to(n), two_to(n))
+    // A minimax fit of (exp(r) - 1) / r, two terms shorter than the Taylor series.
+    const FIT: [f32; 5] = [0.999_999_7, 0.499_991_5, 0.166_676_36, 0.041_897_93, 0.008_290_315];
+    let x = x.at_least(-88.0);
+    let biased = x.mul_add(LOG2_E, ROUNDER + 127.0);
+    let scale = F4(i32x4_shl(biased.0, 23));
+    let r = (biased - (ROUNDER + 127.0)).mul_add(-LN_2, x);
+    (r * scale).mul_add(series(r, FIT), scale)
 }
 
 #[inline(always)]

@@ -3,10 +3,12 @@
 use super::BLOCK;
 use crate::abi::Args;
 use crate::movement::copy_run;
+use crate::parallel::Shared;
 use crate::simd::F4;
 
 pub struct Operand {
-    values: &'static [f32],
+    /// Only read, but it may be the output too.
+    values: Shared<f32>,
     /// `[size, stride]` for each axis of the output, innermost first, with neighbours merged.
     /// The innermost stride is 0 or 1.
     axes: &'static [[u32; 2]],
@@ -26,9 +28,7 @@ unsafe fn splat(value: f32, to: *mut f32, len: usize) {
 
 impl Operand {
     pub fn read(args: &mut Args, out_len: usize) -> Operand {
-        // SAFETY: the host names live memory. It may be the output, so it is read only through
-        // raw pointers, each value before the same position is written.
-        let values: &[f32] = unsafe { &*args.raw() };
+        let values = Shared(args.raw());
         let axes: &[[u32; 2]] = args.list().as_chunks().0;
         let covered: usize = axes.iter().map(|axis| axis[0] as usize).product();
         let last: u32 = axes.iter().map(|[size, stride]| size.saturating_sub(1) * stride).sum();
@@ -54,9 +54,9 @@ impl Operand {
         // SAFETY: `wanted` is at most two blocks and a vector.
         unsafe {
             if period == 1 {
-                return splat(self.values[0], register, wanted);
+                return splat(*self.values.ptr(), register, wanted);
             }
-            copy_run(self.values.as_ptr(), register, period);
+            copy_run(self.values.ptr(), register, period);
             let mut filled = period;
             while filled < wanted {
                 copy_run(register, register.add(filled), filled.min(wanted - filled));
@@ -75,7 +75,7 @@ impl Operand {
             return register.wrapping_add(start % self.values.len());
         }
         if self.axes.len() == 1 && len >= 4 {
-            return self.values.as_ptr().wrapping_add(start);
+            return self.values.ptr().wrapping_add(start);
         }
         // SAFETY: the caller's promise.
         unsafe { self.gather(start, len, register) }
@@ -94,7 +94,7 @@ impl Operand {
             while done < len {
                 let (mut rest, mut column) = ((start + done) / row_len, (start + done) % row_len);
                 let first_row = rest % rows;
-                let mut row = self.values.as_ptr();
+                let mut row = self.values.ptr();
                 for &[size, stride] in &self.axes[1..] {
                     row = row.add(rest % size as usize * stride as usize);
                     rest /= size as usize;

@@ -23,8 +23,13 @@ pub fn gather(args: &mut Args) {
 
 fn pick(out: &mut [f32], source: &[f32], indices: &[u32], slice: usize) {
     if slice == 1 {
-        for (slot, &index) in out.iter_mut().zip(indices) {
-            *slot = source.get(index as usize).copied().unwrap_or(0.0);
+        let value = |index: u32| source.get(index as usize).copied().unwrap_or(0.0);
+        let (groups, rest) = out.as_chunks_mut::<4>();
+        for (slot, &index) in rest.iter_mut().zip(&indices[4 * groups.len()..]) {
+            *slot = value(index);
+        }
+        for (group, indices) in groups.iter_mut().zip(indices.as_chunks::<4>().0) {
+            *group = indices.map(value);
         }
         return;
     }

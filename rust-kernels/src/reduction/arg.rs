@@ -2,7 +2,7 @@
 
 use core::arch::wasm32::*;
 
-use super::{STRIP, for_strips};
+use super::{STRIP, for_strips, short_rows};
 use crate::abi::Args;
 use crate::parallel;
 use crate::simd::F4;
@@ -65,10 +65,8 @@ impl<const LARGEST: bool, const FLOAT: bool> Best<LARGEST, FLOAT> {
             }
         }
         let mut best = best[0].or(best[1]);
-        if !blocks.is_empty() {
-            best = best.or(best.rotated());
-            best = best.or(best.rotated().rotated());
-        }
+        best = best.or(best.rotated());
+        best = best.or(best.rotated().rotated());
         for (position, &value) in (x.len() - rest.len()..).zip(rest) {
             best = best.then(Self::at(F4::splat(value), position));
         }
@@ -106,6 +104,14 @@ pub fn arg_reduce<const LARGEST: bool, const FLOAT: bool>(args: &mut Args) {
         });
     }
     parallel::for_rows(out, 1, len / 2 + 16, |first, out| {
+        if len < 16 {
+            for (out, x) in out.chunks_mut(4).zip(x[first * len..].chunks(4 * len)) {
+                let column = short_rows(x, len);
+                let candidates = (1..len).map(|i| Best::<LARGEST, FLOAT>::at(column(i), i));
+                candidates.fold(Best::at(column(0), 0), Best::then).position.store_partial(out);
+            }
+            return;
+        }
         for (slot, x) in out.iter_mut().zip(x[first * len..].chunks_exact(len)) {
             *slot = Best::<LARGEST, FLOAT>::of_row(x);
         }

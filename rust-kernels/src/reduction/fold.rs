@@ -1,7 +1,7 @@
 //! The loops that apply a [`Fold`] along an axis.
 
 use super::folds::Fold;
-use super::{STRIP, for_strips};
+use super::{STRIP, for_strips, short_rows};
 use crate::abi::Args;
 use crate::parallel;
 use crate::simd::F4;
@@ -9,6 +9,8 @@ use crate::simd::F4;
 /// A long row is cut into at most this many parts, whatever the number of threads.
 const PARTS: usize = 64;
 const SHORTEST_PART: usize = 32_768;
+/// Up to this many columns, running values stay in registers and rows are read once for each.
+const NARROW: usize = 8;
 
 #[inline(always)]
 fn neutral<F: Fold>() -> F::Lanes {
@@ -21,12 +23,26 @@ pub fn reduce<F: Fold>(args: &mut Args) {
     let [len, inner] = args.sizes();
     let count = F4::splat(len as f32);
     let total = |lanes| F::finish(F::across(lanes)).lanes()[0];
-    if inner > 1 {
+    if (2..=NARROW).contains(&inner) {
+        parallel::for_rows(out, inner, len * inner, |first, out| {
+            let planes = x[first * len * inner..].chunks_exact(len * inner);
+            for (out, x) in out.chunks_exact_mut(inner).zip(planes) {
+                narrow_columns::<F>(out, x, count);
+            }
+        });
+    } else if inner > 1 {
         for_strips(out, x, [len, inner], |out, x| columns::<F>(out, x, len, inner, count));
     } else if len >= 2 * SHORTEST_PART {
         for (slot, x) in out.iter_mut().zip(x.chunks_exact(len)) {
             *slot = total(long_row::<F>(x, count));
         }
+    } else if len < 8 {
+        parallel::for_rows(out, 1, len + 2, |first, out| {
+            for (out, x) in out.chunks_mut(4).zip(x[first * len..].chunks(4 * len)) {
+                let columns = (0..len).map(short_rows(x, len)).map(|v| F::lift(v, count));
+                F::finish(columns.fold(neutral::<F>(), F::merge)).store_partial(out);
+            }
+        });
     } else {
         parallel::for_rows(out, 1, len / 2 + 8, |first, out| {
             for (slot, x) in out.iter_mut().zip(x[first * len..].chunks_exact(len)) {
@@ -58,17 +74,44 @@ fn long_row<F: Fold>(x: &[f32], count: F4) -> F::Lanes {
     parts.into_iter().fold(neutral::<F>(), F::merge)
 }
 
+fn narrow_columns<F: Fold>(out: &mut [f32], x: &[f32], count: F4) {
+    let stride = out.len();
+    for (group, out) in out.chunks_mut(4).enumerate() {
+        // A vector may run on into the next row; those lanes are never stored.
+        let (mut running, mut at) = (neutral::<F>(), 4 * group);
+        while let Some(values) = x.get(at..at + 4) {
+            (running, at) = (F::merge(running, F::lift(F4::load(values), count)), at + stride);
+        }
+        while at < x.len() {
+            running = F::merge(running, F::lift(F4::load_partial(&x[at..], F::NEUTRAL), count));
+            at += stride;
+        }
+        F::finish(running).store_partial(out);
+    }
+}
+
 fn columns<F: Fold>(out: &mut [f32], x: &[f32], len: usize, stride: usize, count: F4) {
     let mut running = [neutral::<F>(); STRIP / 4];
     let (whole, edge) = running.split_at_mut(out.len() / 4);
-    for row in 0..len {
-        let (vectors, rest) = x[row * stride..][..out.len()].as_chunks::<4>();
-        for (lanes, values) in whole.iter_mut().zip(vectors) {
-            *lanes = F::merge(*lanes, F::lift(F4::load(values), count));
+    let row = |row: usize| x[row * stride..][..out.len()].as_chunks::<4>();
+    let lift = |values: &[f32; 4]| F::lift(F4::load(values), count);
+    // Four rows at a time, so that running values make fewer trips to memory.
+    for first in (0..len & !3).step_by(4) {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|i| &row(first + i).0[..whole.len()]);
+        for (i, lanes) in whole.iter_mut().enumerate() {
+            *lanes = [&a[i], &b[i], &c[i], &d[i]].map(lift).into_iter().fold(*lanes, F::merge);
         }
-        if !rest.is_empty() {
-            edge[0] = F::merge(edge[0], F::lift(F4::load_partial(rest, F::NEUTRAL), count));
+    }
+    for last in len & !3..len {
+        for (lanes, values) in whole.iter_mut().zip(row(last).0) {
+            *lanes = F::merge(*lanes, lift(values));
         }
+    }
+    if let [edge, ..] = edge
+        && !out.len().is_multiple_of(4)
+    {
+        let rests = (0..len).map(|i| F::lift(F4::load_partial(row(i).1, F::NEUTRAL), count));
+        *edge = rests.fold(*edge, F::merge);
     }
     for (out, lanes) in out.chunks_mut(4).zip(running) {
         F::finish(lanes).store_partial(out);

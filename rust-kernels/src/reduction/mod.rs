@@ -7,6 +7,7 @@ mod folds;
 mod softmax;
 
 use crate::abi::Kernel;
+use crate::simd::F4;
 use fold::reduce;
 use folds::{Extreme, Integer, Wide};
 
@@ -54,4 +55,11 @@ fn for_strips(
             task(out, &x[plane * len * inner + column..]);
         }
     });
+}
+
+/// Read up to four rows of `len` values as columns, with one row in each lane.
+#[inline(always)]
+fn short_rows(x: &[f32], len: usize) -> impl Fn(usize) -> F4 {
+    let rows = [0, 1, 2, 3].map(|lane| &x[(lane * len).min(x.len() - len)..][..len]);
+    move |column| F4::new(rows.map(|row| row[column]))
 }

@@ -30,9 +30,10 @@ fn four_short_rows(out: &mut [f32], x: &[f32], len: usize) {
     let starts = [0, 1, 2, 3].map(|lane| (lane * len).min(x.len() - len));
     let mut columns = [F4::splat(0.0); SHORT];
     let columns = &mut columns[..len];
+    let read = super::short_rows(x, len);
     let mut largest = F4::splat(f32::NEG_INFINITY);
     for (i, column) in columns.iter_mut().enumerate() {
-        *column = F4::new(starts.map(|start| x[start + i]));
+        *column = read(i);
         largest = largest.at_least(*column);
     }
     let mut total = F4::splat(0.0);
