@@ -24,6 +24,8 @@ def shown(value: object) -> str:
 
 
 def number(value: Any, name: str) -> float:
+    if type(value) is float:
+        return value
     if isinstance(value, str | bytes) or getattr(value, "shape", ()) != ():
         raise TfjsTypeError(f"{name} must be a number, got {shown(value)}")
     try:
@@ -49,8 +51,10 @@ def integer(value: Any, name: str, minimum: int | None = None) -> int:
 
 def is_list(value: object) -> bool:
     """Whether a value stands for a JavaScript array."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return True
+    if isinstance(value, (int, float)):
+        return False
     if isinstance(value, Sequence):
         return not isinstance(value, str | bytes)
     return getattr(value, "shape", ()) != ()
@@ -68,8 +72,12 @@ def items(value: Any, name: str, length: int | None = None) -> Sequence[Any]:
 def integers(
     value: Any, name: str, minimum: int | None = None, length: int | None = None
 ) -> tuple[int, ...]:
-    entry = f"each entry of {name}"
-    return tuple([integer(item, entry, minimum) for item in items(value, name, length)])
+    listed = tuple(items(value, name, length))
+    lowest = -(2**63) if minimum is None else minimum
+    for item in listed:
+        if type(item) is not int or not lowest <= item <= 2**63:
+            return tuple([integer(item, f"each entry of {name}", minimum) for item in listed])
+    return listed
 
 
 def shape(value: Any, name: str = "shape", minimum: int = 0) -> Shape:
@@ -122,5 +130,7 @@ def dtype(value: Any, allowed: Collection[DType] = dtypes.ALL, default: DType = 
 
 
 def flag(value: Any, name: str) -> bool:
+    if type(value) is bool:
+        return value
     """True or false; None and NaN are false, as in JavaScript."""
     return value is not None and abs(number(value, name)) > 0

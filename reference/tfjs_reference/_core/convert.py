@@ -19,6 +19,7 @@ from .types import DType
 # The bytes of a numeric tensor, or the values of a string tensor.
 Flat: TypeAlias = memoryview | list[bytes]
 
+_FLOAT_SCALAR = Layout((), "float32")
 _PLAIN_NUMBERS = {float, int, bool}
 _NUMPY_KINDS: dict[str, DType] = {
     "f": "float32",
@@ -31,6 +32,8 @@ _NUMPY_KINDS: dict[str, DType] = {
 
 def read(values: Any, name: str, dtype: DType | None) -> tuple[Flat, Layout]:
     """Flatten `values`, as `dtype` or else as the dtype of the first one."""
+    if type(values) in (float, int) and dtype in (None, "float32") and -1e300 < values < 1e300:
+        return memoryview(array("f", [values])).cast("B"), _FLOAT_SCALAR
     if _is_foreign_array(values):
         return _read_array(values, name, dtype)
     if isinstance(values, array) and values.typecode == "f" and dtype in (None, "float32"):

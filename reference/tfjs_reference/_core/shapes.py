@@ -58,6 +58,8 @@ def with_axis(shape: Shape, axis: int, *sizes: int) -> Shape:
 
 def broadcast(*shapes: Shape) -> Shape:
     """The shape that all of `shapes` stretch to, aligned at their last axes."""
+    if shapes.count(shapes[0]) == len(shapes):
+        return shapes[0]
     result = []
     for sizes in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
         stretched = set(sizes) - {1}

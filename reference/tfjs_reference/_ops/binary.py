@@ -37,10 +37,10 @@ __all__ = [
 
 def _arithmetic(tf: Ops, rule: str, a: Any, b: Any) -> Tensor:
     # The cost of small ops is all overhead, so a call like an earlier one skips the checks.
-    if type(a) is type(b) is Tensor and a._tf is tf is b._tf and not tf.watchers:
-        kernel = tf.kernels.get((rule, a._layout, b._layout))
-        if kernel is not None:
-            return kernel(a, b)[0]
+    if not (isinstance(a, Tensor) and isinstance(b, Tensor) and a._tf is tf is b._tf):
+        a, b = tf.convert(a, "a"), tf.convert(b, "b")
+    if not tf.watchers and (kernel := tf.kernels.get((rule, a._layout, b._layout))):
+        return kernel(a, b)[0]
     a, b = matched(tf, a, b)
     if a.dtype == "complex64":
         return _complex_arithmetic(tf, rule, a, b)

@@ -7,9 +7,10 @@ from math import inf
 from typing import NamedTuple
 
 from tfjs_reference._core.shapes import broadcast_strides
+from tfjs_reference._core.types import DType, Shape
 from tfjs_reference._specs.elementwise import Elementwise
 
-from .._runtime.code import F64, Argument, Buffer, Code
+from .._runtime.code import F64, Argument, Buffer, Code, kind_of
 from .._runtime.runtime import runtime
 from .registry import lowers
 from .strided import merged_axes
@@ -27,17 +28,22 @@ class Step(NamedTuple):
 
 
 class Chain(NamedTuple):
-    """Writes its last step to `out`. Operands broadcast to that shape; one may be `out` itself."""
+    """Writes its last step to `out`, which may also be an operand.
+
+    Operands broadcast to the shape of `out` or, if a reshape lies between steps, each to its
+    entry in `targets`.
+    """
 
     out: Buffer | None = None
     operands: Sequence[Buffer] = ()
     steps: Sequence[Step] = ()
+    targets: Sequence[Shape] = ()
 
     def arguments(self) -> list[Argument]:
         """What `Chain::read` reads."""
         arguments: list[Argument] = [self.out, len(self.operands)]
-        shape = self.out.shape if self.out else ()
-        for operand in self.operands:
+        targets = self.targets or [self.out.shape if self.out else ()] * len(self.operands)
+        for operand, shape in zip(self.operands, targets, strict=True):
             axes = merged_axes(shape, broadcast_strides(operand.shape, shape)) or [[1, 1]]
             arguments += operand, [word for axis in reversed(axes) for word in axis]
         words: list[int] = []
@@ -61,7 +67,11 @@ class Finish(NamedTuple):
     chain: Chain = Chain()
 
 
+def rule_name(spec: Elementwise, first_input: DType) -> str:
+    return f"{spec.rule}_{kind_of(first_input)}"
+
+
 @lowers(Elementwise)
 def elementwise(code: Code, spec: Elementwise, out: Buffer, *inputs: Buffer) -> None:
-    step = Step(f"{spec.rule}_{inputs[0].kind}", tuple(range(len(inputs))), spec.params)
+    step = Step(rule_name(spec, inputs[0].dtype), tuple(range(len(inputs))), spec.params)
     code.call("elementwise", *Chain(out, inputs, [step]).arguments(), flops=out.size)

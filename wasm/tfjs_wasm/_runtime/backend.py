@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from tfjs_reference._core.backend import Backend, Kernel
 from tfjs_reference._core.engine import Engine
 from tfjs_reference._core.shapes import Layout
@@ -16,6 +14,10 @@ from .code import word_count
 from .eager import eager_kernel
 from .heap import Block
 from .runtime import runtime
+
+
+# Smaller tensors are copied out, which is quicker than a loan and needs no import of NumPy.
+_LEND_FROM_BYTES = 16384
 
 
 class _Loan:
@@ -39,12 +41,19 @@ class WasmBackend(Backend):
 
     def upload(self, data: memoryview, layout: Layout) -> Block:
         if layout.dtype == "bool":
+            import numpy as np
+
             data = (np.frombuffer(data, np.uint8) != 0).astype(np.int32).view(np.uint8).data
         return runtime.store(data)
 
     def download(self, storage: Block, layout: Layout) -> memoryview:
-        values = np.asarray(_Loan(storage, 4 * word_count(layout)))
-        return (values[::4].copy() if layout.dtype == "bool" else values).data
+        start, size = storage.address, 4 * word_count(layout)
+        step = 4 if layout.dtype == "bool" else 1
+        if size < _LEND_FROM_BYTES:
+            return memoryview(runtime.bytes[start : start + size].tobytes()[::step])
+        import numpy as np
+
+        return np.ascontiguousarray(np.asarray(_Loan(storage, size))[::step]).data
 
     def kernel(self, tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
         # Strings live in Python, so both packages share the kernels that touch them.

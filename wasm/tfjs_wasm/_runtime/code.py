@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple, TypeAlias
@@ -20,6 +20,11 @@ from .runtime import runtime
 
 def word_count(layout: Layout) -> int:
     return prod(layout.shape) * (2 if layout.dtype == "complex64" else 1)
+
+
+def kind_of(dtype: DType) -> str:
+    """How the names of kernels end for this dtype."""
+    return "i32" if dtype in ("int32", "bool") else "f32"
 
 
 @dataclass(frozen=True)
@@ -45,8 +50,7 @@ class Buffer:
 
     @property
     def kind(self) -> str:
-        """How the names of kernels end for this dtype."""
-        return "i32" if self.dtype in ("int32", "bool") else "f32"
+        return kind_of(self.dtype)
 
     def view(self, shape: Sequence[int], offset: int = 0) -> Buffer:
         """The same memory under another shape, from `offset` words in."""
@@ -115,8 +119,8 @@ class Code:
         return out
 
 
-def encode(commands: Iterable[Command], places: Sequence[tuple[int, int]]) -> bytes:
-    """A program. `places[slot - 1]` is the table entry and the byte offset of each slot."""
+def encode(commands: Iterable[Command], places: Mapping[int, tuple[int, int]]) -> bytes:
+    """A program. `places[slot]` is the table entry and the byte offset of each slot."""
     words = [0]
     for command in commands:
         words[0] += 1
@@ -126,7 +130,7 @@ def encode(commands: Iterable[Command], places: Sequence[tuple[int, int]]) -> by
             if isinstance(argument, int):
                 words.append(argument)
             elif isinstance(argument, Buffer):
-                entry, offset = places[argument.slot - 1]
+                entry, offset = places[argument.slot]
                 words += entry, offset + 4 * argument.offset, argument.words
             elif isinstance(argument, list):
                 words += len(argument), *argument

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
+from functools import partial
 
 from tfjs_reference._core.backend import Kernel
 from tfjs_reference._core.engine import Engine
@@ -14,10 +15,10 @@ from tfjs_reference._core.tensor import Tensor
 from .._lowering.registry import lower
 from .code import Code, encode
 from .heap import Block, block_size
-from .runtime import RUNNING, SHORT_TABLE_WORD, STATUS_WORD, runtime
+from .runtime import RUNNING, STATUS_WORD, runtime
 
 # Below this many words and flops, no kernel would share its work.
-_SMALL = 4096
+SMALL = 4096
 
 
 def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
@@ -25,11 +26,11 @@ def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
     layouts = spec.outputs
     code = Code()
     lower(code, spec, list(map(code.buffer, inputs)), list(map(code.buffer, layouts)))
-    places = [(slot + 1, 0) for slot in range(len(code.slot_words))]
+    places = {slot: (slot, 0) for slot in range(1, len(code.slot_words) + 1)}
     program = runtime.store(encode(code.commands, places))
     specs = [spec] * len(code.commands)
     sizes = [4 * words for words in code.slot_words[len(inputs) :]]
-    small = sum(code.slot_words) + sum(command.flops for command in code.commands) < _SMALL
+    small = sum(code.slot_words) + sum(command.flops for command in code.commands) < SMALL
     if small and len(layouts) == len(sizes) == 1 and len(inputs) == 2:
         return _small_binary_kernel(tf, program, specs, layouts[0], sizes[0])
 
@@ -48,10 +49,11 @@ def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
 def _small_binary_kernel(
     tf: Engine, program: Block, specs: Sequence[Spec], layout: Layout, size: int
 ) -> Kernel:
-    """`Heap.allocate` and `Runtime.run` inlined, for ops whose whole cost is overhead."""
+    """`Heap.allocate`, `Runtime.run` and two constructors inlined, for ops whose whole cost is overhead."""
     size = block_size(size)
     bin, lock, mailbox, call = runtime.heap.bins[size], runtime.lock, runtime.mailbox, runtime.call
-    table = runtime.mailbox_address + 4 * SHORT_TABLE_WORD
+    table = runtime.short_table
+    new, give_back = object.__new__, bin.append
     pack, offset = struct.Struct("<7I").pack_into, 4 * STATUS_WORD
 
     def run(a: Tensor, b: Tensor) -> list[Tensor]:
@@ -60,7 +62,9 @@ def _small_binary_kernel(
             address = bin.pop()
         except IndexError:
             address = runtime.heap.carve(size)
-        out = Block(address, bin)
+        block, out = new(Block), new(Tensor)
+        block.address, block.__del__ = address, partial(give_back, address)
+        out._tf, out._layout, out._storage = tf, layout, block
         with lock:
             pack(
                 mailbox,
@@ -76,6 +80,6 @@ def _small_binary_kernel(
             call()
             if mailbox[STATUS_WORD]:
                 raise runtime.failure(specs)
-        return [Tensor(tf, layout, out)]
+        return [out]
 
     return run

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import bisect
+import functools
 import threading
 from collections import defaultdict
 
@@ -10,12 +10,14 @@ import wasmtime
 
 from tfjs_reference._core.errors import TfjsMemoryError
 
+from .gaps import Gaps
 from .module import PAGE, Memory
 
 ALIGNMENT = 64
 _LEAST_GROWTH = 4 * PAGE
 
 
+@functools.lru_cache(1024)
 def block_size(size: int) -> int:
     """Round up by at most 1/32, so that freed blocks fit later requests exactly."""
     step = max(ALIGNMENT, 1 << max(size.bit_length() - 6, 0))
@@ -23,20 +25,17 @@ def block_size(size: int) -> int:
 
 
 class Block:
-    """Owns some memory. Its finalizer may run on any thread at any time, so it only appends."""
+    """Owns some memory, and gives it back to a bin when its last reference goes.
 
-    __slots__ = ("address", "bin")
+    The finalizer may run on any thread at any time, so it only appends. It is a slot that holds
+    a C function, not a method, because Python discards a Ctrl-C that lands in a `__del__`.
+    """
+
+    __slots__ = ("__del__", "address")
 
     def __init__(self, address: int, bin: list[int]) -> None:
         self.address = address
-        self.bin = bin
-
-    def __del__(self) -> None:
-        # Ctrl-C can leave a block half made.
-        try:  # noqa: SIM105 (suppress() would cost as much as a small op)
-            self.bin.append(self.address)
-        except AttributeError:
-            pass
+        self.__del__ = functools.partial(bin.append, address)
 
 
 class Heap:
@@ -47,11 +46,9 @@ class Heap:
         self._capacity = capacity
         self.lock = threading.Lock()
         self.bins: defaultdict[int, list[int]] = defaultdict(list)
-        self._gaps: list[tuple[int, int]] = []
-        self._gap_ends: dict[int, int] = {}
-        self._gap_starts: dict[int, int] = {}
+        self._gaps = Gaps()
         self._start = block_size(start)
-        self._add_gap(self._start, max(self.size, self._start))
+        self._gaps.add(self._start, max(self.size, self._start))
 
     @property
     def size(self) -> int:
@@ -63,7 +60,7 @@ class Heap:
         """The bytes in live blocks."""
         with self.lock:
             binned = sum(size * len(bin) for size, bin in list(self.bins.items()))
-            return self.size - self._start - binned - sum(size for size, _ in self._gaps)
+            return self.size - self._start - binned - self._gaps.total
 
     def allocate(self, size: int) -> Block:
         size = block_size(size)
@@ -76,16 +73,11 @@ class Heap:
     def carve(self, size: int) -> int:
         """Take the address of a new block, of a size from `block_size`, out of the gaps."""
         with self.lock:
-            if not self._has_gap(size):
+            if not self._gaps.fits(size):
                 self._empty_bins()
-            if not self._has_gap(size):
+            if not self._gaps.fits(size):
                 self._grow(size)
-            _, start = self._gaps[bisect.bisect_left(self._gaps, (size, 0))]
-            self._add_gap(start + size, self._remove_gap(start))
-            return start
-
-    def _has_gap(self, size: int) -> bool:
-        return bool(self._gaps) and self._gaps[-1][0] >= size
+            return self._gaps.take(size)
 
     def _empty_bins(self) -> None:
         for size, bin in list(self.bins.items()):
@@ -95,11 +87,11 @@ class Heap:
                     start = bin.pop()
                 except IndexError:
                     break
-                self._add_gap(start, start + size)
+                self._gaps.add(start, start + size)
 
     def _grow(self, size: int) -> None:
         end = self.size
-        missing = size - (end - self._gap_starts.get(end, end))
+        missing = size - self._gaps.size_ending_at(end)
         # The last page stays unused, so that the end of a buffer never wraps to address 0.
         room = self._capacity - PAGE - end
         try:
@@ -112,27 +104,4 @@ class Heap:
                 f"out of wasm memory: no room for {size:,} more bytes in the "
                 f"{self._capacity >> 20:,} MiB that this process can address"
             )
-        self._add_gap(end, self.size)
-
-    # The order of the steps below means that Ctrl-C between them can lose a gap, but never hand
-    # one out twice: `_gaps` has the last word on what is free.
-
-    def _is_gap(self, start: int, end: int) -> bool:
-        at = bisect.bisect_left(self._gaps, (end - start, start))
-        return self._gaps[at : at + 1] == [(end - start, start)]
-
-    def _add_gap(self, start: int, end: int) -> None:
-        if self._is_gap(before := self._gap_starts.get(start, start), start):
-            self._remove_gap(before)
-            start = before
-        if self._is_gap(end, self._gap_ends.get(end, end)):
-            end = self._remove_gap(end)
-        if start < end:
-            self._gap_ends[start], self._gap_starts[end] = end, start
-            bisect.insort(self._gaps, (end - start, start))
-
-    def _remove_gap(self, start: int) -> int:
-        end = self._gap_ends[start]
-        del self._gaps[bisect.bisect_left(self._gaps, (end - start, start))]
-        del self._gap_ends[start], self._gap_starts[end]
-        return end
+        self._gaps.add(end, self.size)

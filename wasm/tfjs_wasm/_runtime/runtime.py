@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import os
 import struct
 import threading
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tfjs_reference._core.errors import TfjsError
 from tfjs_reference._core.spec import Spec
@@ -21,9 +22,14 @@ from .workers import Workers
 # The mailbox's words: the command, three details, the status, the program, the table, and room
 # for a short table.
 STATUS_WORD = 4
-SHORT_TABLE_WORD = 7
+_SHORT_TABLE_WORD = 7
 _SHORT_TABLE_SLOTS = 4096
 RUNNING, _REFUSED = 1, 2
+
+
+@functools.cache
+def _packer(slots: int) -> Callable[..., None]:
+    return struct.Struct(f"<{4 + slots}I").pack_into
 
 
 class Runtime:
@@ -41,11 +47,14 @@ class Runtime:
         self.bytes = memoryview((ctypes.c_ubyte * compiled.capacity).from_address(self.base)).cast(
             "B"
         )
-        self.mailbox_address: int = self._main.call("mailbox")
-        self.mailbox = self.bytes[self.mailbox_address :].cast("I")
+        mailbox: int = self._main.call("mailbox")
+        self.mailbox = self.bytes[mailbox:].cast("I")
+        self.short_table = mailbox + 4 * _SHORT_TABLE_WORD
 
         length = self._main.call("describe")
-        rules, *families = self.mailbox[SHORT_TABLE_WORD:].cast("B")[:length].tobytes().splitlines()
+        rules, *families = (
+            self.mailbox[_SHORT_TABLE_WORD:].cast("B")[:length].tobytes().splitlines()
+        )
         self.rules = {name: i for i, name in enumerate(rules.decode().split())}
         self.kernels = {
             name: family << 8 | i
@@ -82,15 +91,13 @@ class Runtime:
 
     def run(self, program: Block, table: Sequence[int], specs: Sequence[Spec]) -> None:
         """Run a program whose slot `i + 1` is at `table[i]`; `specs` has each command's source."""
-        entries = array("I", [0, *table])
-        long_table = self.store(entries.tobytes()) if len(entries) > _SHORT_TABLE_SLOTS else None
-        address = long_table.address if long_table else self.mailbox_address + 4 * SHORT_TABLE_WORD
+        address = self.short_table
+        if len(table) >= _SHORT_TABLE_SLOTS:
+            long_table = self.store(array("I", [0, *table]).tobytes())
+            address, table = long_table.address, ()
+        pack = _packer(len(table))
         with self.lock:
-            if not long_table:
-                self.mailbox[SHORT_TABLE_WORD : SHORT_TABLE_WORD + len(entries)] = entries
-            struct.pack_into(
-                "<3I", self.mailbox, 4 * STATUS_WORD, RUNNING, program.address, address
-            )
+            pack(self.mailbox, 4 * STATUS_WORD, RUNNING, program.address, address, 0, *table)
             self.call()
             if self.mailbox[STATUS_WORD]:
                 raise self.failure(specs)
