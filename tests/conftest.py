@@ -1,9 +1,14 @@
 import importlib
+import os
 import shutil
+import subprocess
+import sys
+import textwrap
 
 import pytest
 
-TOOLS = {"node": ("node", "npm"), "rust": ("cargo",)}
+# The kernels build to the same bytes only with this release.
+RUST_RELEASE = "rustc 1.96.0"
 
 
 @pytest.fixture(params=["tfjs_reference", "tfjs_wasm"])
@@ -11,7 +16,44 @@ def tf(request):
     return importlib.import_module(request.param)
 
 
+def has_rust():
+    def rustc(*flags):
+        return subprocess.run(["rustc", *flags], capture_output=True, text=True).stdout.strip()
+
+    return (
+        shutil.which("rustc")
+        and rustc("--version").startswith(RUST_RELEASE)
+        and os.path.isdir(rustc("--print=target-libdir", "--target=wasm32-unknown-unknown"))
+    )
+
+
 def pytest_runtest_setup(item):
-    for marker, programs in TOOLS.items():
-        if item.get_closest_marker(marker) and not all(map(shutil.which, programs)):
-            pytest.skip(f"needs {' and '.join(programs)} on PATH")
+    # CI installs every tool, so that nothing is skipped there.
+    missing = pytest.fail if os.environ.get("TFJS_PY_REQUIRE_TOOLS") else pytest.skip
+    if item.get_closest_marker("node") and not (shutil.which("node") and shutil.which("npm")):
+        missing("needs Node and npm")
+    if item.get_closest_marker("rust") and not has_rust():
+        missing(f"needs {RUST_RELEASE} with the wasm32-unknown-unknown target")
+
+
+@pytest.fixture(scope="module")
+def guarded_memory():
+    from memory_guards import guarded
+
+    with guarded():
+        yield
+
+
+@pytest.fixture
+def run_python():
+    """Run a script in a new interpreter, and return what it prints."""
+
+    def run(script, *flags, **environment):
+        command = [sys.executable, *flags, "-c", textwrap.dedent(script)]
+        done = subprocess.run(
+            command, env=os.environ | environment, capture_output=True, text=True, timeout=180
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    return run
