@@ -7,6 +7,7 @@ import json
 import keyword
 import math
 import re
+import sys
 from typing import Any, NoReturn
 
 import numpy as np
@@ -57,14 +58,12 @@ def from_line(line: bytes) -> dict[str, Any]:
     def refuse_constant(name: str) -> NoReturn:
         raise ValueError(f'JSON has no {name}; write "nan", "inf" or "-inf" among values')
 
-    def finite(text: str) -> float:
-        if math.isinf(float(text)):
-            raise ValueError(f"the number {text:.40} is too large")
-        return float(text)
-
     try:
         text = line.decode("utf-8-sig")
-        document = json.loads(text, parse_constant=refuse_constant, parse_float=finite)
+        document = json.loads(
+            text,
+            parse_constant=refuse_constant,
+        )
         if not isinstance(document, dict):
             raise ValueError(f"found {document!r:.80}")
         _check_nesting(document)
@@ -139,7 +138,7 @@ def _call(document: dict[str, Any], names: frozenset[str]) -> Call:
     call = Call(
         op, args, {_identifier(key): decode(value, names) for key, value in options.items()}
     )
-    if call.is_method and not (args and "." in op):
+    if call.is_method and not (args and args[0] is not DEFAULT and "." in op):
         _refuse("a method is written Class.method, and its first argument is its owner", op)
     return call
 
@@ -194,6 +193,8 @@ def decode(document: Any, names: frozenset[str] = frozenset()) -> Value:
     """Read a value, in which `names` are already bound."""
     if isinstance(document, list):
         return [decode(element, names) for element in document]
+    if isinstance(document, int | float) and abs(document) > sys.float_info.max:
+        raise ConformanceError("a number is too large for a double")
     if not isinstance(document, dict):
         return document
     try:

@@ -90,7 +90,8 @@ def test_the_corpus_runs_as_a_users_test_suite(faulty_module, tmp_path):
     (tmp_path / "test_port.py").write_text(
         "import faulty, pytest\n"
         "from tfjs_conformance import assert_case, corpus_params\n"
-        "@pytest.mark.parametrize('case', corpus_params(['neg', 'abs'], ['unary'], 'failures.txt'))\n"
+        "CASES = corpus_params(['neg', 'abs'], ['unary'], 'failures.txt')\n"
+        "@pytest.mark.parametrize('case', CASES)\n"
         "def test_port(case):\n"
         "    assert_case(faulty, case)\n"
     )

@@ -84,6 +84,7 @@ def with_tensor(dtype, shape, values):
         (HEADER + b'{"op": "neg", "args": [], "result": 1}', "unknown keys"),
         (HEADER + b'{"op": "_tf.run", "args": []}', "a name must be"),
         (HEADER + b'{"op": "Tensor.neg", "args": []}', "first argument is its owner"),
+        (HEADER + b'{"op": "A.b", "args": [{"type": "default"}]}', "is its owner"),
         (HEADER + b'{"op": "a", "args": [], "expected": {}}', "exactly one of"),
         (with_argument("NaN"), "JSON has no NaN"),
         (with_argument("1e999"), "too large"),

@@ -29,6 +29,7 @@ LEFT_OUT = {
 }
 NOT_CASES = {
     "it manages memory, and computes nothing": "dispose keep memory tidy Tensor.dispose",
+    "it gives raw storage, whose type differs between the languages": "Tensor.bytes",
     "it writes text for people": "print Tensor.print Tensor.toString",
 }
 

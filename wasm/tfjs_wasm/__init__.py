@@ -89,7 +89,6 @@ io = _tf.io
 is_finite = _tf.is_finite
 is_inf = _tf.is_inf
 is_nan = _tf.is_nan
-jit = _tf.jit
 keep = _tf.keep
 leaky_relu = _tf.leaky_relu
 less = _tf.less
@@ -134,6 +133,7 @@ pad3d = _tf.pad3d
 pad4d = _tf.pad4d
 pow = _tf.pow
 prelu = _tf.prelu
+print = _tf.print
 prod = _tf.prod
 range = _tf.range
 real = _tf.real
@@ -281,7 +281,6 @@ __all__ = [
     "is_finite",
     "is_inf",
     "is_nan",
-    "jit",
     "keep",
     "leaky_relu",
     "less",
@@ -326,6 +325,7 @@ __all__ = [
     "pad4d",
     "pow",
     "prelu",
+    "print",
     "prod",
     "range",
     "real",

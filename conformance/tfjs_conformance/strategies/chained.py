@@ -16,7 +16,7 @@ def _no_arguments(d: Draw) -> Arguments:
     return [d.tensor(dtype=ALL_DTYPES)]
 
 
-@op("Tensor.data Tensor.array Tensor.buffer", tolerance=EXACT)
+@op("Tensor.data Tensor.array Tensor.buffer Tensor.variable", tolerance=EXACT)
 def _values(d: Draw) -> Arguments:
     return [d.tensor(d.shape(max_elements=40), NUMERIC)]
 
@@ -62,9 +62,5 @@ def _chain(method: str, function: str) -> None:
 _chain("as_type", "cast")
 for _function in list(registered):
     _method = _function.removeprefix("image.")
-    if (
-        tfjs_name(f"Tensor.{_method}")
-        and f"Tensor.{_method}" not in registered
-        and _method != "variable"
-    ):
+    if tfjs_name(f"Tensor.{_method}") and f"Tensor.{_method}" not in registered:
         _chain(_method, _function)

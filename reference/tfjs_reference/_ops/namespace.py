@@ -5,7 +5,6 @@ from .._core.engine import Engine
 from .._core.namespace import Namespace, bind
 from . import activations as _activations
 from . import binary as _binary
-from . import compiling as _compiling
 from . import complex_numbers as _complex_numbers
 from . import contraction as _contraction
 from . import creation as _creation
@@ -19,6 +18,7 @@ from . import losses as _losses
 from . import models as _models
 from . import optimizers as _optimizers
 from . import padding as _padding
+from . import printing as _printing
 from . import recurrent as _recurrent
 from . import reduction as _reduction
 from . import reshaping as _reshaping
@@ -97,7 +97,6 @@ class Ops(Engine):
     div_no_nan = _binary.div_no_nan
     add_n = _binary.add_n
     bitwise_and = _binary.bitwise_and
-    jit = _compiling.jit
     complex = _complex_numbers.complex
     real = _complex_numbers.real
     imag = _complex_numbers.imag
@@ -165,6 +164,7 @@ class Ops(Engine):
     pad3d = _padding.pad3d
     pad4d = _padding.pad4d
     mirror_pad = _padding.mirror_pad
+    print = _printing.print
     basic_lstm_cell = _recurrent.basic_lstm_cell
     multi_rnn_cell = _recurrent.multi_rnn_cell
     sum = _reduction.sum

@@ -12,12 +12,12 @@ TESTS = Path(__file__).parents[1]
 
 
 @pytest.mark.skipif(importlib.util.find_spec("atheris") is None, reason="needs atheris")
-@pytest.mark.parametrize("target", ["graph", "weights", "files"])
+@pytest.mark.parametrize("target", ["models graph", "models weights", "models files", "cases"])
 def test_bad_files_raise_only_tfjs_errors(tmp_path, target):
     options = ["-seed=1", "-runs=1000", "-len_control=0", "-max_len=64"]
     paths = [str(TESTS), *filter(None, [os.getenv("PYTHONPATH")])]
     done = subprocess.run(
-        [sys.executable, "-m", "fuzz.fuzz_models", target, *options],
+        [sys.executable, "-m", *f"fuzz.fuzz_{target}".split(), *options],
         cwd=tmp_path,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), "TMPDIR": str(tmp_path)},
         capture_output=True,
