@@ -15,6 +15,7 @@ from ._core.types import DType, TensorLike
 from ._core.variable import Variable
 from ._kernels.backend import ReferenceBackend as _Backend
 from ._ops.gradients import ValueAndGrad, ValueAndGrads, VariableGrads
+from ._ops.layers import LayerCall, LayersModel
 from ._ops.lifetime import MemoryInfo
 from ._ops.loss_reduction import Reduction
 from ._ops.models import GraphModel, GraphNode, TensorInfo
@@ -58,6 +59,7 @@ cosh = _tf.cosh
 cumprod = _tf.cumprod
 cumsum = _tf.cumsum
 custom_grad = _tf.custom_grad
+deregister_layer = _tf.deregister_layer
 deregister_op = _tf.deregister_op
 dispose = _tf.dispose
 div = _tf.div
@@ -69,6 +71,7 @@ ensure_shape = _tf.ensure_shape
 equal = _tf.equal
 erf = _tf.erf
 euclidean_norm = _tf.euclidean_norm
+example_model_path = _tf.example_model_path
 exp = _tf.exp
 expand_dims = _tf.expand_dims
 expm1 = _tf.expm1
@@ -136,6 +139,7 @@ prod = _tf.prod
 range = _tf.range
 real = _tf.real
 reciprocal = _tf.reciprocal
+register_layer = _tf.register_layer
 register_op = _tf.register_op
 relu = _tf.relu
 relu6 = _tf.relu6
@@ -196,6 +200,8 @@ __all__ = [
     "DType",
     "GraphModel",
     "GraphNode",
+    "LayerCall",
+    "LayersModel",
     "MemoryInfo",
     "Moments",
     "NamedTensor",
@@ -249,6 +255,7 @@ __all__ = [
     "cumprod",
     "cumsum",
     "custom_grad",
+    "deregister_layer",
     "deregister_op",
     "dispose",
     "div",
@@ -260,6 +267,7 @@ __all__ = [
     "equal",
     "erf",
     "euclidean_norm",
+    "example_model_path",
     "exp",
     "expand_dims",
     "expm1",
@@ -327,6 +335,7 @@ __all__ = [
     "range",
     "real",
     "reciprocal",
+    "register_layer",
     "register_op",
     "relu",
     "relu6",

@@ -14,6 +14,7 @@ from tfjs_reference._core.tensor import Tensor
 from tfjs_reference._core.types import DType, TensorLike
 from tfjs_reference._core.variable import Variable
 from tfjs_reference._ops.gradients import ValueAndGrad, ValueAndGrads, VariableGrads
+from tfjs_reference._ops.layers import LayerCall, LayersModel
 from tfjs_reference._ops.lifetime import MemoryInfo
 from tfjs_reference._ops.loss_reduction import Reduction
 from tfjs_reference._ops.models import GraphModel, GraphNode, TensorInfo
@@ -60,6 +61,7 @@ cosh = _tf.cosh
 cumprod = _tf.cumprod
 cumsum = _tf.cumsum
 custom_grad = _tf.custom_grad
+deregister_layer = _tf.deregister_layer
 deregister_op = _tf.deregister_op
 dispose = _tf.dispose
 div = _tf.div
@@ -71,6 +73,7 @@ ensure_shape = _tf.ensure_shape
 equal = _tf.equal
 erf = _tf.erf
 euclidean_norm = _tf.euclidean_norm
+example_model_path = _tf.example_model_path
 exp = _tf.exp
 expand_dims = _tf.expand_dims
 expm1 = _tf.expm1
@@ -138,6 +141,7 @@ prod = _tf.prod
 range = _tf.range
 real = _tf.real
 reciprocal = _tf.reciprocal
+register_layer = _tf.register_layer
 register_op = _tf.register_op
 relu = _tf.relu
 relu6 = _tf.relu6
@@ -198,6 +202,8 @@ __all__ = [
     "DType",
     "GraphModel",
     "GraphNode",
+    "LayerCall",
+    "LayersModel",
     "MemoryInfo",
     "Moments",
     "NamedTensor",
@@ -251,6 +257,7 @@ __all__ = [
     "cumprod",
     "cumsum",
     "custom_grad",
+    "deregister_layer",
     "deregister_op",
     "dispose",
     "div",
@@ -262,6 +269,7 @@ __all__ = [
     "equal",
     "erf",
     "euclidean_norm",
+    "example_model_path",
     "exp",
     "expand_dims",
     "expm1",
@@ -330,6 +338,7 @@ __all__ = [
     "range",
     "real",
     "reciprocal",
+    "register_layer",
     "register_op",
     "relu",
     "relu6",

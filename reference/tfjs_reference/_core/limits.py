@@ -18,4 +18,7 @@ MAX_GRAPH_NODES = 1_000_000
 MAX_CALL_DEPTH = 32
 MAX_LOOP_ITERATIONS = 100_000
 MAX_CALLS_PER_ITERATION = 4
+# How deep layers may nest, and how many one run of a layers model may go through.
+MAX_LAYER_DEPTH = 24
+MAX_LAYER_CALLS = 100_000
 DOWNLOAD_TIMEOUT_SECONDS = 60

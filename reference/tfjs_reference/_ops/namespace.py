@@ -11,6 +11,7 @@ from . import creation as _creation
 from . import gradients as _gradients
 from . import io as _io
 from . import joining as _joining
+from . import layers as _layers
 from . import lifetime as _lifetime
 from . import logical as _logical
 from . import loss_reduction as _loss_reduction
@@ -137,6 +138,9 @@ class Ops(Engine):
     stack = _joining.stack
     split = _joining.split
     unstack = _joining.unstack
+    example_model_path = _layers.example_model_path
+    register_layer = _layers.register_layer
+    deregister_layer = _layers.deregister_layer
     tidy = _lifetime.tidy
     keep = _lifetime.keep
     dispose = _lifetime.dispose

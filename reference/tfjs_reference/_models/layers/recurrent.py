@@ -1,0 +1,152 @@
+"""Recurrent layers: a cell, run over the time axis."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..._core.errors import TfjsError
+from .base import Layer, Run, as_float, pad_rank
+from .cells import Cell, StackedRNNCells, read_cell
+from .options import Options, Shape
+
+if TYPE_CHECKING:
+    from ..._core.tensor import Tensor
+    from ..._ops.namespace import Ops
+
+
+class RNN(Layer):
+    """Inputs after the first are initial states, and outputs after the first are final states."""
+
+    uses_mask = True
+
+    def configure(self, options: Options) -> None:
+        if self.class_name == "RNN":
+            entry = options.get("cell")
+        else:
+            entry = {"class_name": self.class_name + "Cell", "config": options.values}
+        self.cell = read_cell(options, entry)
+        self.passes_mask = self.return_sequences = options.flag("return_sequences")
+        self.return_state = options.flag("return_state")
+        self.go_backwards = options.flag("go_backwards")
+        self.stateful = options.flag("stateful")
+        self.zeroes_masked = options.keras3 and options.flag("zero_output_for_mask")
+        options.require_unset("time_major", options.flag("time_major"))
+        if options.get("num_constants"):
+            options.unsupported("an RNN with constants")
+
+    def build(self, shapes: list[Shape]) -> list[Shape]:
+        shape, given = shapes[0], shapes[1:]
+        if len(shape) != self.cell.step_rank + 1:
+            raise TfjsError(
+                f"{self.class_name} needs an input of rank {self.cell.step_rank + 1}, "
+                f"got {list(shape)}"
+            )
+        states = self.cell.build_states((shape[0], *shape[2:]))
+        if given:
+            _check_states(given, states)
+        if isinstance(self.cell, StackedRNNCells) and (given or self.return_state):
+            self.options.follows_tfjs("lists the states of stacked cells from the last cell on")
+        if self.stateful:
+            if any(None in state for state in states):
+                raise TfjsError(f"a stateful layer needs a fixed batch size, got {list(shape)}")
+            self.state_shapes = [tuple(size or 0 for size in state) for state in states]
+        output = states[self.cell.output_index]
+        if self.return_sequences:
+            output = (shape[0], shape[1], *output[1:])
+        return [output, *states] if self.return_state else [output]
+
+    def call(self, run: Run, inputs: list[Tensor]) -> list[Tensor]:
+        tf, x, cell = run.tf, inputs[0], self.cell
+        if x.rank != cell.step_rank + 1 or x.shape[1] == 0:
+            raise TfjsError(f"the input must be a sequence of one step or more, got {[*x.shape]}")
+        shapes: Any = cell.state_shapes_for((x.shape[0], *x.shape[2:]))
+        states = inputs[1:] or run.states.get(self) or [tf.zeros(shape) for shape in shapes]
+        _check_states([state.shape for state in states], shapes)
+        drop = _Dropper(run)
+        output = states[cell.output_index]
+        if self.options.keras3:
+            output = tf.zeros_like(output)
+        outputs = []
+        for projected, kept in zip(self._projected(run, x, drop), self._kept(run, x), strict=False):
+            new = cell.step(tf, projected, states, drop)
+            if kept is None:
+                states, output = new, new[cell.output_index]
+            else:
+                states = [_blend(tf, kept, *pair) for pair in zip(new, states, strict=True)]
+                output = self._masked_output(tf, kept, states[cell.output_index], output)
+            outputs.append(output)
+        if self.stateful:
+            run.states[self] = states
+        if self.return_sequences:
+            output = tf.stack(outputs, 1)
+        return [output, *states] if self.return_state else [output]
+
+    def mask_quirk(self) -> str | None:
+        zeroes = self.zeroes_masked and self.return_sequences
+        return "repeats the last output at masked steps, where Keras 3 gives 0" if zeroes else None
+
+    def children(self) -> list[tuple[str, Layer]]:
+        return [("cell", self.cell)]
+
+    def saved_config(self) -> dict[str, Any]:
+        if self.class_name == "RNN":
+            return super().saved_config() | {"cell": self.cell.saved()}
+        return self.cell.saved_config() | {"name": self.saved_name, "trainable": self.trainable}
+
+    def _projected(self, run: Run, x: Tensor, drop: _Dropper) -> list[Tensor]:
+        """The input's share of the gates for each step, in the order of the steps."""
+        tf, (batch, length) = run.tf, x.shape[:2]
+        if run.training:
+            steps = [self.cell.project(tf, step, drop) for step in tf.unstack(x, 1)]
+        else:
+            merged = self.cell.project(tf, tf.reshape(x, [batch * length, *x.shape[2:]]), drop)
+            steps = tf.unstack(tf.reshape(merged, [batch, length, *merged.shape[1:]]), 1)
+        return steps[::-1] if self.go_backwards else steps
+
+    def _kept(self, run: Run, x: Tensor) -> list[Tensor] | list[None]:
+        """For each step, 1 where it counts and 0 where it is masked."""
+        tf, mask = run.tf, run.mask
+        # A mask that is left over from an earlier layer may not fit. tfjs uses one that is too
+        # long, and fails on one that is too short.
+        if mask is None or not 2 <= mask.rank <= x.rank or mask.shape[1] < x.shape[1]:
+            return [None] * x.shape[1]
+        steps = tf.unstack(pad_rank(tf, as_float(tf, mask), x.rank), 1)
+        return steps[::-1] if self.go_backwards else steps
+
+    def _masked_output(self, tf: Ops, kept: Tensor, state: Tensor, previous: Tensor) -> Tensor:
+        if self.zeroes_masked and self.return_sequences:
+            return tf.mul(state, kept)
+        return _blend(tf, kept, state, previous) if self.options.keras3 else state
+
+
+class _Dropper:
+    """Draws each cell's dropout masks once for a sequence."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._masks: dict[tuple[Cell, str], Tensor] = {}
+
+    def __call__(self, cell: Cell, option: str, x: Tensor) -> Tensor:
+        tf = self._run.tf
+        rate = cell.options.number(option, 0) if self._run.training else 0
+        if not 0 < rate < 1:
+            return x
+        if (cell, option) not in self._masks:
+            self._masks[cell, option] = tf.dropout(tf.ones(x.shape), rate)
+        return tf.mul(x, self._masks[cell, option])
+
+
+def _blend(tf: Ops, kept: Tensor, new: Tensor, old: Tensor) -> Tensor:
+    return tf.add(tf.mul(new, kept), tf.mul(old, tf.sub(1, kept)))
+
+
+def _check_states(given: list[Shape], wanted: list[Shape]) -> None:
+    fits = [*map(len, given)] == [*map(len, wanted)] and all(
+        a == b or None in (a, b)
+        for shapes in zip(given, wanted, strict=True)
+        for a, b in zip(*shapes, strict=True)
+    )
+    if not fits:
+        raise TfjsError(
+            f"the input needs states of shapes {[*map(list, wanted)]}, got {[*map(list, given)]}"
+        )

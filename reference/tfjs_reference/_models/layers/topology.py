@@ -1,0 +1,205 @@
+"""How the layers of a functional model are connected, in each of the forms that JSON has."""
+
+from __future__ import annotations
+
+import heapq
+import reprlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..._core.errors import TfjsError
+from .options import Options, as_object, is_integer, is_number
+
+MODEL_CLASSES = ("Sequential", "Functional", "Model")
+_SCALAR_OPS = ("Add", "Subtract", "Multiply", "TrueDivide", "Divide")
+
+
+class Reference(NamedTuple):
+    """An output of one call of a layer."""
+
+    layer: str
+    call: int
+    output: int
+
+
+@dataclass(eq=False)
+class Connection:
+    """One call of a layer. An input layer has a single call, with no sources."""
+
+    layer: str
+    # The place of the layer in the file, and of this call among the layer's.
+    place: tuple[int, int]
+    references: list[Reference] = field(default_factory=list)
+    expects_mask: bool = False
+    # What the references stand for, and when tfjs's loader would get to this call.
+    sources: list[tuple[Connection, int]] = field(default_factory=list)
+    arrival: int = 0
+
+
+@dataclass
+class Topology:
+    entries: dict[str, dict[str, Any]]
+    inputs: list[Connection]
+    outputs: list[tuple[Connection, int]]
+    # The calls that the outputs need, in the order in which tfjs runs them.
+    order: list[Connection]
+
+
+def read_topology(options: Options) -> Topology:
+    entries: dict[str, dict[str, Any]] = {}
+    connections: list[Connection] = []
+    for position, item in enumerate(options.items("layers")):
+        layer = Options(item, options.reading)
+        name = layer.entry.get("name", layer.name)
+        if not isinstance(name, str) or name in entries:
+            raise TfjsError(f"each layer needs a name of its own, got {reprlib.repr(name)}")
+        entries[name] = _scalar_op_as_layer(layer) or layer.entry
+        connections += _read_calls(layer, name, position)
+    ends = [list(_references(options.get(key))) for key in ("input_layers", "output_layers")]
+    if not all(ends):
+        raise TfjsError("input_layers and output_layers must each name a layer")
+
+    everywhere = [*ends[1], *(ref for call in connections for ref in call.references)]
+    # A nested model counts its own definition as call 0, except in some versions of Keras.
+    from_zero = {ref.layer for ref in everywhere if ref.call == 0}
+    first_calls = {
+        name: int(entry["class_name"] in MODEL_CLASSES and name not in from_zero)
+        for name, entry in entries.items()
+    }
+    calls = _connect(connections, first_calls, by_arrival=not options.keras3)
+
+    def find(ref: Reference) -> Connection:
+        if ref[:2] not in calls:
+            raise TfjsError(_why_missing(ref, connections, calls))
+        return calls[ref.layer, ref.call]
+
+    inputs = [find(ref) for ref in ends[0]]
+    if len(set(inputs)) < len(inputs) or any(call.references for call in inputs):
+        raise TfjsError("input_layers must name distinct layers of class InputLayer")
+    outputs = [(find(ref), ref.output) for ref in ends[1]]
+    return Topology(entries, inputs, outputs, _execution_order(inputs, outputs))
+
+
+def _read_calls(layer: Options, name: str, position: int) -> Iterator[Connection]:
+    if layer.class_name == "InputLayer":
+        yield Connection(name, (position, 0))
+        return
+    nodes = layer.entry.get("inbound_nodes", [])
+    if not isinstance(nodes, list):
+        raise TfjsError(f"layer {name!r}: inbound_nodes must be a list")
+    for index, node in enumerate(nodes):
+        call = Connection(name, (position, index))
+        if isinstance(node, dict):
+            keywords = dict(as_object(node.get("kwargs", {}), "kwargs"))
+            # Keras 3 may spell out how a mask is computed. Masks are carried along anyway.
+            call.expects_mask = bool([*_references(keywords.pop("mask", None))])
+            node = [node.get("args"), keywords]
+        call.references = list(_references(node))
+        if not call.references:
+            raise TfjsError(f"layer {name!r} has a call with no input: {reprlib.repr(node)}")
+        yield call
+
+
+def _references(value: Any) -> Iterator[Reference]:
+    """The references in any nesting of lists and objects."""
+    if isinstance(value, list) and value and isinstance(value[0], str):
+        if len(value) < 3 or not all(is_integer(index, 0) for index in value[1:3]):
+            raise TfjsError(f"expected [layer, call, output], got {reprlib.repr(value)}")
+        yield Reference(value[0], int(value[1]), int(value[2]))
+    elif isinstance(value, dict) and value.get("class_name") == "__keras_tensor__":
+        yield from _references(as_object(value.get("config"), "a tensor").get("keras_history"))
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _references(item)
+
+
+def _scalar_op_as_layer(layer: Options) -> dict[str, Any] | None:
+    """Keras 3 records `x / 127.5` and the like as an op, which is a Rescaling in effect."""
+    match layer.entry.get("inbound_nodes"):
+        case [{"args": [first, second]}] if layer.class_name in _SCALAR_OPS:
+            number = second if is_number(second) else first
+        case _:
+            return None
+    if not is_number(number):
+        return None
+    sign = 1 if number is second else -1
+    if layer.class_name == "Add":
+        config = {"scale": 1, "offset": number}
+    elif layer.class_name == "Subtract":
+        config = {"scale": sign, "offset": -sign * number}
+    elif layer.class_name == "Multiply":
+        config = {"scale": number}
+    elif number is second and number:
+        config = {"scale": 1 / number}
+    else:
+        return None
+    return {"class_name": "Rescaling", "config": config | {"name": layer.name}}
+
+
+def _connect(
+    connections: list[Connection], first_calls: dict[str, int], by_arrival: bool
+) -> dict[tuple[str, int], Connection]:
+    """Resolve the references, and return the calls by layer and number.
+
+    tfjs sweeps over the file again and again, and makes each call once its sources exist. It
+    numbers the calls of a shared layer as it makes them, which need not be the file's order. The
+    heap holds the calls that are ready, by sweep and place.
+    """
+    calls: dict[tuple[str, int], Connection] = {}
+    next_calls = dict(first_calls)
+    waiting: dict[tuple[str, int], list[Connection]] = defaultdict(list)
+    missing = {call: len(call.references) for call in connections}
+    for call in connections:
+        for ref in call.references:
+            waiting[ref.layer, ref.call].append(call)
+    ready = [(-1, call.place, call) for call in connections if not call.references]
+    while ready:
+        sweep, place, call = heapq.heappop(ready)
+        call.arrival = len(calls)
+        call.sources = [(calls[ref.layer, ref.call], ref.output) for ref in call.references]
+        number = next_calls[call.layer] if by_arrival else first_calls[call.layer] + place[1]
+        next_calls[call.layer] += 1
+        calls[call.layer, number] = call
+        for waiter in waiting.pop((call.layer, number), []):
+            missing[waiter] -= 1
+            if not missing[waiter]:
+                later = max(sweep + (waiter.place < place), 0)
+                heapq.heappush(ready, (later, waiter.place, waiter))
+    return calls
+
+
+def _why_missing(
+    ref: Reference, connections: list[Connection], calls: dict[tuple[str, int], Connection]
+) -> str:
+    """Follow a reference that never resolved back to a cycle or to something absent."""
+    stuck = {call.layer: call for call in connections if call.references and not call.sources}
+    seen = set()
+    while ref.layer in stuck:
+        if ref.layer in seen:
+            return f"the layers form a cycle through {ref.layer!r}"
+        seen.add(ref.layer)
+        ref = next(other for other in stuck[ref.layer].references if other[:2] not in calls)
+    return f"the model refers to call {ref.call} of layer {ref.layer!r}, which does not exist"
+
+
+def _execution_order(
+    inputs: list[Connection], outputs: list[tuple[Connection, int]]
+) -> list[Connection]:
+    """Depth first, last source first. The order decides which layers see a leftover mask."""
+    done = set(inputs)
+    order = []
+    stack = [(call, False) for call, _ in reversed(outputs)]
+    while stack:
+        call, expanded = stack.pop()
+        if call in done:
+            continue
+        if expanded:
+            done.add(call)
+            order.append(call)
+        elif call.sources:
+            stack += [(call, True), *((source, False) for source, _ in call.sources)]
+        else:
+            raise TfjsError(f"the outputs need the input {call.layer!r}, which input_layers lacks")
+    return order

@@ -1,0 +1,82 @@
+"""The geometry that convolution, pooling and image layers share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from ..._core.errors import TfjsError
+from .options import Options, Shape
+
+if TYPE_CHECKING:
+    from ..._core.tensor import Tensor
+    from ..._ops.namespace import Ops
+
+
+def to_channels_last(tf: Ops, x: Tensor, channels_first: bool) -> Tensor:
+    return tf.transpose(x, [0, *range(2, x.rank), 1]) if channels_first else x
+
+
+def from_channels_last(tf: Ops, x: Tensor, channels_first: bool) -> Tensor:
+    return tf.transpose(x, [0, x.rank - 1, *range(1, x.rank - 1)]) if channels_first else x
+
+
+def split_shape(shape: Shape, channels_first: bool) -> tuple[Shape, int | None]:
+    """The spatial sizes and the number of channels."""
+    return (shape[2:], shape[1]) if channels_first else (shape[1:-1], shape[-1])
+
+
+def join_shape(
+    batch: int | None, sizes: Sequence[int | None], channels: int | None, channels_first: bool
+) -> Shape:
+    return (batch, channels, *sizes) if channels_first else (batch, *sizes, channels)
+
+
+@dataclass
+class Window:
+    """A window that slides over the spatial axes."""
+
+    size: list[int]
+    strides: list[int]
+    dilations: list[int]
+    padding: str
+
+    @classmethod
+    def of_convolution(cls, options: Options, rank: int, causal: bool = False) -> Window:
+        return cls(
+            options.counts("kernel_size", rank),
+            options.counts("strides", rank, 1),
+            options.counts("dilation_rate", rank, 1),
+            options.choice("padding", ("valid", "same", *["causal"] * causal)),
+        )
+
+    @property
+    def pad(self) -> Literal["same", "valid"]:
+        return "same" if self.padding == "same" else "valid"
+
+    @property
+    def spans(self) -> list[int]:
+        return [(size - 1) * step + 1 for size, step in zip(self.size, self.dilations, strict=True)]
+
+    def output_sizes(self, sizes: Shape) -> Shape:
+        output = []
+        for size, span, stride in zip(sizes, self.spans, self.strides, strict=True):
+            if size is not None and self.padding == "valid":
+                size -= span - 1
+                if size < 0:
+                    raise TfjsError(f"a window of {self.spans} does not fit in {list(sizes)}")
+            output.append(None if size is None else -(-size // stride))
+        return tuple(output)
+
+    def convolve(self, tf: Ops, x: Tensor, kernel: Tensor) -> Tensor:
+        """Convolve an input whose channels are last."""
+        strides: Any = self.strides
+        dilations: Any = self.dilations
+        if self.padding == "causal":
+            x = tf.pad(x, [[0, 0], [self.spans[0] - 1, 0], [0, 0]])
+        if len(self.size) == 1:
+            return tf.conv1d(x, kernel, strides[0], self.pad, "NWC", dilations[0])
+        if len(self.size) == 2:
+            return tf.conv2d(x, kernel, strides, self.pad, "NHWC", dilations)
+        return tf.conv3d(x, kernel, strides, self.pad, "NDHWC", dilations)

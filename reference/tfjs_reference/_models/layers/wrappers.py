@@ -1,0 +1,135 @@
+"""Layers that wrap another layer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ..._core.errors import TfjsError
+from .base import Layer, Run, SimpleLayer, as_float
+from .options import Options, Shape
+from .recurrent import RNN
+
+if TYPE_CHECKING:
+    from ..._core.tensor import Tensor
+    from ..._ops.namespace import Ops
+
+
+class TimeDistributed(SimpleLayer):
+    passes_mask = True
+    keeps_dtype = True
+    least_rank = 3
+
+    def configure(self, options: Options) -> None:
+        self.layer = options.layer(options.get("layer"))
+
+    def output_shape(self, shape: Shape) -> Shape:
+        outputs = self.layer.build([(shape[0], *shape[2:])])
+        if len(outputs) != 1:
+            raise TfjsError(f"the wrapped layer must have one output, got {len(outputs)}")
+        return (*shape[:2], *outputs[0][1:])
+
+    def apply(self, run: Run, x: Tensor) -> Tensor:
+        tf, (batch, length) = run.tf, x.shape[:2]
+        x = x if self.layer.keeps_dtype else as_float(tf, x)
+        if run.training or any(layer.state_shapes for layer in self.layer.walk()):
+            # Batch statistics and kept states depend on the steps being taken one by one.
+            steps = [self.layer.call(run.with_mask(None), [step])[0] for step in tf.unstack(x, 1)]
+            return tf.stack(steps, 1)
+        mask = run.masks[0]
+        mask = _merge_steps(tf, mask) if mask is not None and mask.rank > 2 else None
+        (y,) = self.layer.call(run.with_mask(mask), [_merge_steps(tf, x)])
+        return tf.reshape(y, [batch, length, *y.shape[1:]])
+
+    def children(self) -> list[tuple[str, Layer]]:
+        return [("layer", self.layer)]
+
+    def saved_config(self) -> dict[str, Any]:
+        return super().saved_config() | {"layer": self.layer.saved()}
+
+
+class Bidirectional(Layer):
+    uses_mask = True
+
+    def configure(self, options: Options) -> None:
+        self.forward = _read_rnn(options, options.get("layer"))
+        if options.keras3:
+            self.forward.saved_name = self.forward.name.removeprefix("forward_")
+        mirrored = self.forward.saved()
+        mirrored["config"]["go_backwards"] = not self.forward.go_backwards
+        self.backward = _read_rnn(options, mirrored)
+        if options.get("backward_layer") is not None:
+            given = _read_rnn(options, options.get("backward_layer"))
+            differs = _behaviour(given) != _behaviour(self.backward)
+            if not differs or not options.follows_tfjs("ignores backward_layer"):
+                self.backward = given
+        self.passes_mask = self.forward.return_sequences
+        # Null is a mode of its own: the two outputs stay apart.
+        self.merge_mode = None
+        if options.values.get("merge_mode", "concat") is not None:
+            self.merge_mode = options.choice("merge_mode", ("concat", "sum", "ave", "mul"))
+
+    def build(self, shapes: list[Shape]) -> list[Shape]:
+        half = (len(shapes) + 1) // 2
+        ahead, *ahead_states = self.forward.build(shapes[:half])
+        behind, *behind_states = self.backward.build([shapes[0], *shapes[half:]])
+        if self.merge_mode is None:
+            return [ahead, behind, *ahead_states, *behind_states]
+        if self.merge_mode == "concat" and ahead[-1] and behind[-1]:
+            ahead = (*ahead[:-1], ahead[-1] + behind[-1])
+        return [ahead, *ahead_states, *behind_states]
+
+    def call(self, run: Run, inputs: list[Tensor]) -> list[Tensor]:
+        tf, half = run.tf, (len(inputs) + 1) // 2
+        ahead, *ahead_states = self.forward.call(run, inputs[:half])
+        behind, *behind_states = self.backward.call(run, [inputs[0], *inputs[half:]])
+        if self.backward.return_sequences:
+            behind = tf.reverse(behind, 1)
+        return [*self._merged(tf, ahead, behind), *ahead_states, *behind_states]
+
+    def mask_quirk(self) -> str | None:
+        return self.forward.mask_quirk()
+
+    def children(self) -> list[tuple[str, Layer]]:
+        return [("forward_layer", self.forward), ("backward_layer", self.backward)]
+
+    def scope_of(self, child: Layer, own_scope: str) -> str:
+        direction = "forward" if child is self.forward else "backward"
+        return f"{own_scope}/{direction}_{self.forward.saved_name}"
+
+    def saved_config(self) -> dict[str, Any]:
+        config = super().saved_config() | {"layer": self.forward.saved()}
+        if config.pop("backward_layer", None) is not None:
+            config["backward_layer"] = self.backward.saved()
+        return config
+
+    def _merged(self, tf: Ops, ahead: Tensor, behind: Tensor) -> list[Tensor]:
+        match self.merge_mode:
+            case "concat":
+                return [tf.concat([ahead, behind], -1)]
+            case "sum":
+                return [tf.add(ahead, behind)]
+            case "ave":
+                return [tf.mul(0.5, tf.add(ahead, behind))]
+            case "mul":
+                return [tf.mul(ahead, behind)]
+        return [ahead, behind]
+
+
+def _merge_steps(tf: Ops, x: Tensor) -> Tensor:
+    return tf.reshape(x, [x.shape[0] * x.shape[1], *x.shape[2:]])
+
+
+def _read_rnn(options: Options, entry: Any) -> RNN:
+    layer = options.layer(entry)
+    if not isinstance(layer, RNN):
+        raise TfjsError(f"{layer.class_name} is not a recurrent layer")
+    return layer
+
+
+def _behaviour(layer: Layer) -> list[Any]:
+    """What decides a layer's results, apart from its weights."""
+    incidental = ("name", "cell", "cells", "seed", "trainable", "_initializer")
+    return [
+        (part.class_name, {k: v for k, v in part.saved_config().items() if not k.endswith(incidental)})
+        for part in layer.walk()
+    ]

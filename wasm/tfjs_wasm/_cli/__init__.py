@@ -1,0 +1,41 @@
+"""The `tfjs-model` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+
+from tfjs_reference._core.errors import TfjsError
+from tfjs_wasm._cli import inspect, run
+from tfjs_wasm._cli.terminal import complain
+
+_COMMANDS = {"inspect": inspect, "run": run}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Return 0 on success, 1 if some of several inputs failed, and 2 if nothing could be done."""
+    parser = argparse.ArgumentParser(
+        prog="tfjs-model", description="Inspect, run and time TensorFlow.js models."
+    )
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in _COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+        subparser.add_argument(
+            "model", metavar="MODEL", help="a model.json, its folder, a zip of it, or a URL"
+        )
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    options = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Names and labels come in any script.
+    try:
+        return int(options.run(options))
+    except BrokenPipeError:
+        return 141
+    except (TfjsError, OSError) as error:
+        complain(error)
+        return 2
+    except KeyboardInterrupt:
+        return 130

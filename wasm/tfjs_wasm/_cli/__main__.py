@@ -1,0 +1,5 @@
+import sys
+
+from tfjs_wasm._cli import main
+
+sys.exit(main())

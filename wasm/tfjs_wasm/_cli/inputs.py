@@ -1,0 +1,170 @@
+"""A model's inputs, read from files or made up."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import tfjs_wasm as tf
+from tfjs_reference._core import limits
+from tfjs_reference._core.errors import TfjsError, TfjsFileNotFoundError
+from tfjs_reference._core.tensor import Tensor
+from tfjs_reference._models.artifacts import parse_json
+from tfjs_wasm._cli.metadata import Metadata
+from tfjs_wasm._cli.pictures import PICTURE_SUFFIXES, Preparation, read_picture
+from tfjs_wasm._cli.ports import Port
+from tfjs_wasm._cli.terminal import shown_shape
+
+SUFFIXES = {".npy", ".npz", ".json", *PICTURE_SUFFIXES}
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be at least 1, got {text}")
+    return int(text)
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("pictures and made-up inputs")
+    group.add_argument(
+        "--range",
+        nargs=2,
+        type=float,
+        metavar=("LOW", "HIGH"),
+        help="the values of black and white (default: 0 1, or 0 255 for an int32 input)",
+    )
+    group.add_argument(
+        "--size",
+        nargs=2,
+        type=positive,
+        metavar=("HEIGHT", "WIDTH"),
+        help="the size of pictures, where the model leaves it open",
+    )
+    group.add_argument(
+        "--nearest", action="store_true", help="resize by nearest neighbour, not bilinearly"
+    )
+
+
+def preparation_from(options: argparse.Namespace, metadata: Metadata) -> Preparation:
+    if options.range and not 0 < abs(options.range[1] - options.range[0]) < math.inf:
+        raise TfjsError("--range needs two finite numbers that differ")
+    size, value_range = (pair and (pair[0], pair[1]) for pair in (options.size, options.range))
+    return Preparation(size, value_range, options.nearest, metadata.teachable_machine)
+
+
+def read_inputs(
+    paths: Sequence[Path], ports: Sequence[Port], preparation: Preparation
+) -> dict[str, Tensor]:
+    """The inputs of one run: from one file that has them all, or from one file for each."""
+    shares = [ports] if len(paths) == 1 else [[port] for port in ports]
+    inputs = {}
+    for path, share in zip(paths, shares, strict=True):
+        try:
+            inputs |= _read_file(path, share, preparation)
+        except TfjsError as error:
+            raise type(error)(f"{path}: {error.cause}") from None
+    return inputs
+
+
+def made_up_inputs(ports: Sequence[Port], preparation: Preparation) -> dict[str, Tensor]:
+    """Seeded random inputs, with one sample if the number is open."""
+    random = np.random.default_rng(0)
+    inputs = {}
+    for port in ports:
+        shape = list(port.shape or ())
+        if len(shape) == 4 and preparation.size:
+            shape[1:3] = preparation.size
+        if port.shape is None or None in shape[1:] or port.dtype == "string":
+            advice = "give --size or an INPUT" if len(shape) == 4 else "give an INPUT"
+            raise TfjsError(
+                f"cannot make up input {port.name!r}, which takes {port.dtype} "
+                f"{shown_shape(port.shape)}: {advice}"
+            )
+        is_picture = port.dtype == "int32" and len(shape) == 4
+        high = 1 if port.dtype == "float32" else 255 if is_picture else 2
+        low, high = preparation.value_range or (0, high)
+        sizes = [1 if size is None else size for size in shape]
+        x = tf.random_uniform(sizes, low, high, "float32", int(random.integers(1, 2**31)))
+        inputs[port.name] = tf.cast(x if port.dtype == "float32" else tf.floor(x), port.dtype)
+    return inputs
+
+
+def read_arrays(path: Path) -> Any:
+    """The array of a .npy file, or the arrays of a .npz file by name."""
+    try:
+        with path.open("rb") as file:
+            loaded = np.load(file, allow_pickle=False)
+            if isinstance(loaded, np.ndarray):
+                return loaded
+            if sum(item.file_size for item in loaded.zip.infolist()) > limits.MAX_WEIGHT_BYTES:
+                raise ValueError(f"it expands past the limit of {limits.MAX_WEIGHT_BYTES} bytes")
+            return {name: np.asarray(array) for name, array in loaded.items()}
+    except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise TfjsError(f"not a NumPy file that can be read: {error}") from None
+
+
+def _read_file(path: Path, ports: Sequence[Port], preparation: Preparation) -> dict[str, Tensor]:
+    suffix = path.suffix.lower()
+    if not path.is_file():
+        raise TfjsFileNotFoundError("there is no such file")
+    if suffix in PICTURE_SUFFIXES:
+        (port,) = _only(ports)
+        return {port.name: read_picture(path, port, preparation)}
+    if suffix in (".npy", ".npz"):
+        values = read_arrays(path)
+    elif suffix == ".json":
+        if path.stat().st_size > limits.MAX_JSON_BYTES:
+            raise TfjsError(f"the file is larger than the limit of {limits.MAX_JSON_BYTES} bytes")
+        values = parse_json(path.read_bytes(), "the file")
+    else:
+        raise TfjsError(f"an input must be one of {', '.join(sorted(SUFFIXES))}")
+    if not isinstance(values, dict) or _is_flat_tensor(values):
+        (port,) = _only(ports)
+        return {port.name: _as_input(values, port)}
+    return {port.name: _as_input(value, port) for port, value in _by_name(values, ports)}
+
+
+def _only(ports: Sequence[Port]) -> Sequence[Port]:
+    if len(ports) != 1:
+        raise TfjsError(
+            f"the model takes {len(ports)} inputs, {[port.key for port in ports]}: give one file "
+            "for each, or a .npz or JSON object that has them by name"
+        )
+    return ports
+
+
+def _by_name(values: Mapping[str, Any], ports: Sequence[Port]) -> list[tuple[Port, Any]]:
+    if len(values) == len(ports) == 1:
+        return [(ports[0], *values.values())]
+    pairs = []
+    for index, port in enumerate(ports):
+        # np.savez calls unnamed arrays arr_0, arr_1 and so on.
+        names = [name for name in (port.key, port.name, f"arr_{index}") if name in values]
+        if not names:
+            raise TfjsError(f"the model needs an input {port.key!r}; the file has {list(values)}")
+        pairs.append((port, values[names[0]]))
+    return pairs
+
+
+def _is_flat_tensor(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("shape"), list) and "values" in value
+
+
+def _as_input(value: Any, port: Port) -> Tensor:
+    dtype: Any = port.dtype
+    if _is_flat_tensor(value):
+        x = tf.tensor(value["values"], value["shape"], dtype)
+    else:
+        x = tf.tensor(value, dtype=dtype)
+    lacks_batch_axis = port.shape and x.rank == len(port.shape) - 1 and port.shape[0] in (None, 1)
+    # A flat list for an input of one feature is a list of samples, as in tfjs.
+    if x.rank == 1 and port.shape == (None, 1):
+        return tf.expand_dims(x, 1)
+    return tf.expand_dims(x, 0) if lacks_batch_axis else x

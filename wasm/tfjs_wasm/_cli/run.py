@@ -1,0 +1,139 @@
+"""Run a model on arrays, JSON or pictures."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+import tfjs_wasm as tf
+from tfjs_reference._core.errors import TfjsError
+from tfjs_reference._models.artifacts import read_artifacts
+from tfjs_wasm._cli import inputs
+from tfjs_wasm._cli.metadata import read_metadata
+from tfjs_wasm._cli.ports import Port, compute, input_ports
+from tfjs_wasm._cli.results import as_json, make_result, summary_lines, write_results
+from tfjs_wasm._cli.terminal import complain, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="a .npy, .npz or JSON file, a picture, or a folder of them",
+    )
+    parser.add_argument(
+        "-o", "--output", type=_output_path, metavar="FILE", help="write a .npz or .json file"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON, not a summary")
+    parser.add_argument(
+        "--node",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="give the output of this node or layer; may be repeated",
+    )
+    parser.add_argument(
+        "--top",
+        type=inputs.positive,
+        default=5,
+        metavar="N",
+        help="how many labels to print (default: %(default)s)",
+    )
+    inputs.add_input_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    metadata = read_metadata(read_artifacts(options.model))
+    preparation = inputs.preparation_from(options, metadata)
+    model = tf.load_model(options.model)
+    ports = input_ports(model)
+    jobs = _jobs(options.inputs, ports)
+    if options.output and any(options.output.resolve() == p.resolve() for job in jobs for p in job):
+        raise TfjsError(f"{options.output} is one of the inputs: write to another file")
+    keeps_results = options.output or options.json
+    results, failures = [], 0
+    console = Console(stderr=True)
+    with Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=len(jobs) == 1 or not console.is_terminal,
+    ) as progress:
+        for job in progress.track(jobs, description="Running"):
+            source = ", ".join(path.as_posix() for path in job)
+            try:
+                values = inputs.read_inputs(job, ports, preparation)
+                try:
+                    outputs = compute(model, values, options.node)
+                except TfjsError as error:
+                    raise TfjsError(f"{source}: {error.cause}") from None
+            except (TfjsError, OSError) as error:
+                complain(error)
+                failures += 1
+                continue
+            result = make_result(source, outputs, [] if options.node else metadata.labels)
+            if keeps_results:
+                results.append(result)
+            else:
+                say(source, "bold")
+                say("\n".join(summary_lines(result, options.top)))
+    if failures == len(jobs):
+        return 2
+    if options.output:
+        several = len(jobs) > 1 or any(path.is_dir() for path in options.inputs)
+        write_results(options.output, results, several)
+    if options.json:
+        sys.stdout.write(as_json(results))
+    elif options.output:
+        say(f"Wrote the outputs for {len(results)} of {len(jobs)} inputs to {options.output}")
+    return 1 if failures else 0
+
+
+def _output_path(text: str) -> Path:
+    path = Path(text)
+    if path.suffix.lower() not in (".npz", ".json") or not path.parent.is_dir() or path.is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a .npz or .json in a folder that exists")
+    return path
+
+
+def _jobs(paths: Sequence[Path], ports: Sequence[Port]) -> list[list[Path]]:
+    """The files of each run."""
+    one_for_each = len(paths) == len(ports) > 1 and not any(
+        path.is_dir() or path.suffix.lower() == ".npz" or _holds_object(path) for path in paths
+    )
+    if one_for_each:
+        return [list(paths)]
+    files = []
+    for path in paths:
+        found = _files_in(path) if path.is_dir() else [path]
+        if not found:
+            raise TfjsError(f"{path} holds no pictures, NumPy or JSON files")
+        files += found
+    return [[file] for file in dict.fromkeys(files)]
+
+
+def _holds_object(path: Path) -> bool:
+    if path.suffix.lower() != ".json" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b"{" in file.read(256).partition(b"[")[0].partition(b'"')[0]
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in inputs.SUFFIXES
+        and path.is_file()
+        # Hidden files are left out, such as the twins that macOS makes of pictures.
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
