@@ -81,6 +81,11 @@ def test_quantized_integers_round_halves_up_and_wrap(tf):
     assert quantized(tf, codes[:3], "int32", scale=1e308, min=0).tolist() == [0, 0, 0]
 
 
+def test_a_size_may_be_written_with_a_point(tf):
+    spec = {"name": "w", "shape": [2.0], "dtype": "int32"}
+    assert tf.io.decode_weights(bytes(8), [spec])["w"].data() == [0, 0]
+
+
 def test_a_bool_is_zero_or_one(tf):
     spec = {"name": "b", "shape": [3], "dtype": "bool"}
     assert tf.io.decode_weights(b"\0\2\xff", [spec])["b"].to_bytes() == b"\0\1\1"
@@ -90,8 +95,8 @@ def test_a_bool_is_zero_or_one(tf):
     ("change", "message"),
     [
         ({"shape": [3]}, "weight_data is too short"),
-        ({"shape": [-1]}, "needs a shape"),
-        ({"shape": [1.5]}, "needs a shape"),
+        ({"shape": [-1]}, "shape of weight 'w'.*at least 0"),
+        ({"shape": [1.5]}, "shape of weight 'w'.*whole number"),
         ({"dtype": "float64"}, "has dtype 'float64'"),
         ({"name": None}, "needs a `name`"),
         ({"dtype": "string"}, "past the limit"),

@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 from typing import Any, cast
 
-from .._core import limits
+from .._core import arguments, limits
 from .._core.errors import TfjsError
 from .._core.types import DType, Shape
 
@@ -94,19 +94,12 @@ def _parse_entry(entry: Any, name: str) -> WeightEntry:
     if not isinstance(entry, dict) or not isinstance(entry.get("name"), str):
         raise TfjsError(f"{name}: each weight of the manifest needs a `name`")
     where = f"{name}: weight {entry['name']!r}"
-    shape, dtype = entry.get("shape"), entry.get("dtype")
-    if (
-        not isinstance(shape, (list, tuple))
-        or len(shape) > limits.MAX_RANK
-        or not all(type(size) is int and size >= 0 for size in shape)
-    ):
-        raise TfjsError(
-            f"{where} needs a shape of up to {limits.MAX_RANK} sizes, got {shape!r:.80}"
-        )
+    shape = arguments.shape(entry.get("shape"), f"the shape of weight {entry['name']!r} in {name}")
+    dtype = entry.get("dtype")
     if not isinstance(dtype, str) or dtype not in _ITEM_BYTES:
         raise TfjsError(f"{where} has dtype {dtype!r:.80}, not one of {', '.join(_ITEM_BYTES)}")
     quantization = _parse_quantization(entry.get("quantization"), dtype, where)
-    return WeightEntry(entry["name"], tuple(shape), cast(DType, dtype), quantization)
+    return WeightEntry(entry["name"], shape, cast(DType, dtype), quantization)
 
 
 def _parse_quantization(record: Any, dtype: str, where: str) -> Quantization | None:
