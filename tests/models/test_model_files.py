@@ -1,6 +1,7 @@
 """Where models load from, and what a damaged or hostile file gets."""
 
 import functools
+import gzip
 import http.server
 import json
 import os
@@ -55,6 +56,11 @@ def server(tmp_path, monkeypatch):
         def log_message(self, *_):
             pass
 
+        def end_headers(self):
+            if self.path.endswith("?gzipped"):
+                self.send_header("Content-Encoding", "gzip")
+            super().end_headers()
+
         def do_GET(self):
             requested.append(self.path)
             super().do_GET()
@@ -99,6 +105,12 @@ def test_urls_load_and_pass_their_query_to_the_shards(tf, folder, server):
     (folder / "weights.bin").unlink()
     with pytest.raises(tf.TfjsFileNotFoundError, match=r"weights\.bin does not exist"):
         tf.load_model(f"{url}/my%20model/")
+
+
+def test_files_that_a_server_sends_gzipped_are_expanded(tf, folder, server):
+    for file in folder.iterdir():
+        file.write_bytes(gzip.compress(file.read_bytes()))
+    assert_loads(tf, f"{server[0]}/my%20model/?gzipped")
 
 
 def test_a_weight_may_straddle_shards_in_subfolders(tf, tmp_path):

@@ -101,6 +101,7 @@ def test_a_bool_is_zero_or_one(tf):
         ({"name": None}, "needs a `name`"),
         ({"dtype": "string"}, "past the limit"),
         ({"dtype": "string", "shape": [10**8]}, r"limit of \d+ strings"),
+        ({"shape": [2**29 + 1]}, "weight 'w'.*limit"),
         ({"quantization": {"dtype": "int4"}}, "quantized as 'int4'"),
         ({"quantization": {"dtype": "uint8"}}, "no finite `scale` and `min`"),
         ({"dtype": "int32", "quantization": {"dtype": "float16"}}, "cannot be quantized"),

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from .._core import arguments, limits
-from .._core.errors import TfjsError
+from .._core.errors import TfjsError, TfjsMemoryError
+from .._core.shapes import Layout
 from .._core.types import DType, Shape
 
 # A string takes at least the four bytes of its length.
@@ -69,12 +70,17 @@ def _check_total(entries: list[WeightEntry], name: str) -> None:
     """Refuse weights that would pass the limits once loaded."""
     if sum(entry.loaded_bytes for entry in entries) > limits.MAX_WEIGHT_BYTES:
         largest = max(entries, key=lambda entry: entry.loaded_bytes)
-        raise TfjsError(
+        raise TfjsMemoryError(
             f"{name}: the weights take more than the limit of {limits.MAX_WEIGHT_BYTES} bytes; "
             f"the largest is {largest.name!r}, of shape {list(largest.shape)}"
         )
+    for entry in entries:
+        try:
+            Layout(entry.shape, entry.dtype).checked()
+        except TfjsError as error:
+            raise type(error)(f"{name}: weight {entry.name!r}: {error.cause}") from None
     if sum(entry.size for entry in entries if entry.dtype == "string") > limits.MAX_WEIGHT_STRINGS:
-        raise TfjsError(
+        raise TfjsMemoryError(
             f"{name}: the weights hold more than the limit of {limits.MAX_WEIGHT_STRINGS} strings"
         )
 

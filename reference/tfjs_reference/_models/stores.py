@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PureWindowsPath
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, cast
 from urllib.parse import SplitResult, quote
 
 from .._core import limits
@@ -161,6 +161,8 @@ class WebStore(Store):
 
     @contextmanager
     def _open(self, path: str) -> Iterator[IO[bytes]]:
+        import gzip
+        import zlib
         from http.client import HTTPException
         from urllib import request
         from urllib.error import HTTPError
@@ -180,11 +182,15 @@ class WebStore(Store):
         url = f"{self._folder_url}/{quote(path, safe='/@+=,')}{self._query}"
         try:
             with opener.open(url, timeout=limits.DOWNLOAD_TIMEOUT_SECONDS) as response:
-                yield response
+                # Some servers send a file gzipped, as it was uploaded, though not asked to.
+                if response.headers.get("Content-Encoding", "").lower() == "gzip":
+                    yield cast("IO[bytes]", gzip.GzipFile(fileobj=response))
+                else:
+                    yield response
         except HTTPError as error:
             error.close()
             if error.code in (404, 410):
                 raise FileNotFoundError from None
             raise
-        except HTTPException as error:
+        except (HTTPException, EOFError, zlib.error) as error:
             raise OSError(repr(error)) from None
