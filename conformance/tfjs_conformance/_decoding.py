@@ -70,7 +70,12 @@ def from_line(line: bytes) -> dict[str, Any]:
     except RecursionError:
         raise ConformanceError(f"JSON is nested more than {MAX_NESTING} deep") from None
     except ValueError as error:
-        raise ConformanceError(f"not a JSON object in UTF-8: {error}") from None
+        cause = (
+            f"{error.msg} (column {error.pos + 1})"
+            if isinstance(error, json.JSONDecodeError)
+            else error
+        )
+        raise ConformanceError(f"not a JSON object in UTF-8: {cause}") from None
     return document
 
 
@@ -88,10 +93,15 @@ def _identifier(name: Any) -> str:
     return name
 
 
+def _is_whole(value: Any) -> bool:
+    """Some languages write 3 as 3.0."""
+    return type(value) is int or (type(value) is float and value.is_integer())
+
+
 def _scalar(value: Any, dtype: str) -> Any:
     if dtype in _INTEGER_RANGES:
-        if type(value) is int and value in _INTEGER_RANGES[dtype]:
-            return value
+        if _is_whole(value) and int(value) in _INTEGER_RANGES[dtype]:
+            return int(value)
     elif dtype == "bool":
         if type(value) is bool:
             return value
@@ -116,7 +126,7 @@ def _dtype(document: dict[str, Any], known: Any) -> str:
 
 def _tensor(document: dict[str, Any]) -> TensorData:
     dtype, shape = _dtype(document, NUMPY_DTYPES), _field(document, "shape", list)
-    if not all(type(size) is int and size >= 0 for size in shape):
+    if not all(_is_whole(size) and size >= 0 for size in shape):
         _refuse("a shape must be whole numbers that are not negative", shape)
     values: Any
     if "base64" in document and dtype != "string":
@@ -126,7 +136,7 @@ def _tensor(document: dict[str, Any]) -> TensorData:
         values = [_scalar(value, dtype) for value in _field(document, "values", list)]
         if dtype == "complex64":
             values = TensorData(values).array.view("<c8")
-    return TensorData(values, shape, dtype)
+    return TensorData(values, [int(size) for size in shape], dtype)
 
 
 def _call(document: dict[str, Any], names: frozenset[str]) -> Call:

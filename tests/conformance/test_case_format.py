@@ -42,6 +42,11 @@ def test_strings_keep_bytes_that_are_not_text():
     assert decode(encode(tensor)).values == [b"\xc3\xa9", b"\xff\x00", b"nan"]
 
 
+def test_whole_numbers_may_have_a_point():
+    tensor = decode({"type": "tensor", "dtype": "int32", "shape": [1.0], "values": [7.0]})
+    assert (tensor.shape, tensor.values) == ([1], [7])
+
+
 def test_a_compressed_file_is_the_same_each_time(tmp_path):
     for name in "ab":
         write_cases(tmp_path / f"{name}.jsonl.gz", [Case("neg", call("neg", [1, 2]))])

@@ -62,3 +62,8 @@ def test_none_is_the_first_axis(tf):
     assert_close(tf.split(x, 2, None), [[[1, 2]], [[3, 0]]])
     assert tf.arg_min(x, None).data() == [0, 1]
     assert tf.cumsum(x, None).array() == [[1, 2], [4, 2]]
+
+
+def test_a_buffer_needs_a_shape(tf):
+    with pytest.raises(tf.TfjsError, match="shape must be a list"):
+        tf.buffer(None, "float32", [1])

@@ -54,4 +54,5 @@ def _split(d: Draw) -> Arguments:
 def _unstack(d: Draw) -> Arguments:
     x = d.tensor(d.shape((1, 6), max_elements=260), ALL_DTYPES)
     note_raw_bytes(d)
+    d.malformed("complex tensors are not cut, even into no parts", x.dtype == "complex64")
     return x, d.optional(d.axis(x.rank))

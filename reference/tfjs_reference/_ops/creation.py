@@ -184,7 +184,7 @@ def buffer(
     dtype = arguments.dtype(dtype)
     if values is None:
         return fill(tf, shape, "" if dtype == "string" else 0, dtype).buffer()
-    return tensor(tf, values, shape, dtype).buffer()
+    return tensor(tf, values, arguments.shape(shape), dtype).buffer()
 
 
 def variable(
