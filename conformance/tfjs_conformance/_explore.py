@@ -7,13 +7,16 @@ from collections.abc import Callable
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis.configuration import set_hypothesis_home_dir
 
+from ._cache import cache_folder
 from ._case import Case
 from .strategies import cases
 
 
 def explore(op: str, seed: object, count: int, visit: Callable[[Case], None]) -> None:
     """Call `visit` on up to `count` cases. If it raises, go on with ever simpler cases."""
+    set_hypothesis_home_dir(cache_folder() / "hypothesis")  # Or it litters the user's folder.
 
     @hypothesis.seed(zlib.crc32(f"{op} {seed}".encode()))
     @hypothesis.settings(

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from .._cache import cache_folder
 from .._errors import ConformanceError
 
 TFJS_VERSION = "4.22.0"
@@ -26,12 +26,10 @@ def _program(name: str) -> str:
 def tfjs_folder(version: str = TFJS_VERSION) -> Path:
     """Give the folder whose node_modules holds this version of tfjs, installing it if need be."""
     import filelock
-    import platformdirs
 
     if not re.fullmatch(r"\d+\.\d+\.\d+(-[A-Za-z0-9.]+)?", version):
         raise ConformanceError(f"a tfjs version looks like {TFJS_VERSION}, got {version!r}")
-    cache = os.environ.get("TFJS_CONFORMANCE_CACHE") or platformdirs.user_cache_dir("tfjs-py")
-    folder = Path(cache).absolute() / f"tfjs-{version}"
+    folder = cache_folder() / f"tfjs-{version}"
     finished = folder / "installed"
     if finished.exists():
         return folder
