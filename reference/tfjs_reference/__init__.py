@@ -40,6 +40,10 @@ atan = _tf.atan
 atan2 = _tf.atan2
 atanh = _tf.atanh
 basic_lstm_cell = _tf.basic_lstm_cell
+batch_norm = _tf.batch_norm
+batch_norm2d = _tf.batch_norm2d
+batch_norm3d = _tf.batch_norm3d
+batch_norm4d = _tf.batch_norm4d
 bitwise_and = _tf.bitwise_and
 broadcast_args = _tf.broadcast_args
 broadcast_to = _tf.broadcast_to
@@ -86,6 +90,7 @@ grads = _tf.grads
 greater = _tf.greater
 greater_equal = _tf.greater_equal
 imag = _tf.imag
+image = _tf.image
 io = _tf.io
 is_finite = _tf.is_finite
 is_inf = _tf.is_inf
@@ -98,6 +103,7 @@ linspace = _tf.linspace
 load_graph_model = _tf.load_graph_model
 load_layers_model = _tf.load_layers_model
 load_model = _tf.load_model
+local_response_normalization = _tf.local_response_normalization
 log = _tf.log
 log1p = _tf.log1p
 log_sigmoid = _tf.log_sigmoid
@@ -236,6 +242,10 @@ __all__ = [
     "atan2",
     "atanh",
     "basic_lstm_cell",
+    "batch_norm",
+    "batch_norm2d",
+    "batch_norm3d",
+    "batch_norm4d",
     "bitwise_and",
     "broadcast_args",
     "broadcast_to",
@@ -282,6 +292,7 @@ __all__ = [
     "greater",
     "greater_equal",
     "imag",
+    "image",
     "io",
     "is_finite",
     "is_inf",
@@ -294,6 +305,7 @@ __all__ = [
     "load_graph_model",
     "load_layers_model",
     "load_model",
+    "local_response_normalization",
     "log",
     "log1p",
     "log_sigmoid",

@@ -11,7 +11,9 @@ mod vecmath;
 
 mod creation;
 mod elementwise;
+mod image;
 mod movement;
+mod normalization;
 mod quantization;
 mod reduction;
 
@@ -20,7 +22,9 @@ mod reduction;
 const FAMILIES: &[&[abi::Kernel]] = &[
     creation::KERNELS,
     elementwise::KERNELS,
+    image::KERNELS,
     movement::KERNELS,
+    normalization::KERNELS,
     quantization::KERNELS,
     reduction::KERNELS,
 ];

@@ -85,6 +85,17 @@ class Chained:
         """`atanh` with this tensor as its first argument."""
         return self._tf.atanh(self)
 
+    def batch_norm(
+        self,
+        mean: TensorLike,
+        variance: TensorLike,
+        offset: TensorLike | None = None,
+        scale: TensorLike | None = None,
+        variance_epsilon: float | None = 0.001,
+    ) -> Tensor:
+        """`batch_norm` with this tensor as its first argument."""
+        return self._tf.batch_norm(self, mean, variance, offset, scale, variance_epsilon)
+
     def broadcast_to(self, shape: Ints) -> Tensor:
         """`broadcast_to` with this tensor as its first argument."""
         return self._tf.broadcast_to(self, shape)
@@ -228,6 +239,12 @@ class Chained:
     def less_equal(self, b: TensorLike) -> Tensor:
         """`less_equal` with this tensor as its first argument."""
         return self._tf.less_equal(self, b)
+
+    def local_response_normalization(
+        self, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5
+    ) -> Tensor:
+        """`local_response_normalization` with this tensor as its first argument."""
+        return self._tf.local_response_normalization(self, depth_radius, bias, alpha, beta)
 
     def log(
         self,
@@ -514,3 +531,15 @@ class Chained:
     ) -> Tensor:
         """`zeros_like` with this tensor as its first argument."""
         return self._tf.zeros_like(self)
+
+    def resize_bilinear(
+        self, size: Ints, align_corners: bool = False, half_pixel_centers: bool = False
+    ) -> Tensor:
+        """`image.resize_bilinear` with this tensor as its first argument."""
+        return self._tf.image.resize_bilinear(self, size, align_corners, half_pixel_centers)
+
+    def resize_nearest_neighbor(
+        self, size: Ints, align_corners: bool = False, half_pixel_centers: bool = False
+    ) -> Tensor:
+        """`image.resize_nearest_neighbor` with this tensor as its first argument."""
+        return self._tf.image.resize_nearest_neighbor(self, size, align_corners, half_pixel_centers)

@@ -17,16 +17,30 @@ from . import logical as _logical
 from . import loss_reduction as _loss_reduction
 from . import losses as _losses
 from . import models as _models
+from . import normalization as _normalization
 from . import optimizers as _optimizers
 from . import padding as _padding
 from . import printing as _printing
 from . import recurrent as _recurrent
 from . import reduction as _reduction
 from . import reshaping as _reshaping
+from . import resizing as _resizing
 from . import slicing as _slicing
 from . import statistics as _statistics
+from . import suppression as _suppression
 from . import train as _train
 from . import unary as _unary
+
+
+class Image(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.resize_bilinear = bind(tf, _resizing.resize_bilinear)
+        self.resize_nearest_neighbor = bind(tf, _resizing.resize_nearest_neighbor)
+        self.non_max_suppression = bind(tf, _suppression.non_max_suppression)
+        self.non_max_suppression_with_score = bind(tf, _suppression.non_max_suppression_with_score)
+        self.non_max_suppression_padded = bind(tf, _suppression.non_max_suppression_padded)
+        self.ScoredSelection = _suppression.ScoredSelection
+        self.PaddedSelection = _suppression.PaddedSelection
 
 
 class Io(Namespace):
@@ -67,6 +81,7 @@ class Train(Namespace):
 class Ops(Engine):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
+        self.image = Image(self)
         self.io = Io(self)
         self.losses = Losses(self)
         self.train = Train(self)
@@ -162,6 +177,11 @@ class Ops(Engine):
     register_op = _models.register_op
     get_registered_op = _models.get_registered_op
     deregister_op = _models.deregister_op
+    batch_norm = _normalization.batch_norm
+    batch_norm2d = _normalization.batch_norm2d
+    batch_norm3d = _normalization.batch_norm3d
+    batch_norm4d = _normalization.batch_norm4d
+    local_response_normalization = _normalization.local_response_normalization
     pad = _padding.pad
     pad1d = _padding.pad1d
     pad2d = _padding.pad2d

@@ -1,0 +1,29 @@
+"""Kernels that give images another height and width."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from .._core.spec import Spec
+
+ResizeMethod: TypeAlias = Literal["bilinear", "nearest"]
+
+
+@dataclass(frozen=True)
+class Resize(Spec):
+    """Input: images of the output's dtype, as [batch, height, width, channels]."""
+
+    method: ResizeMethod
+    align_corners: bool
+    half_pixel_centers: bool
+
+
+@dataclass(frozen=True)
+class ResizeGrad(Spec):
+    """Input: float32 dy, shaped like the output of `Resize`. `shape` is that of the images.
+
+    Adds each value of dy to the pixels that it was read from. As in tfjs, those are found as if
+    `half_pixel_centers` were false.
+    """
+
+    method: ResizeMethod
+    align_corners: bool
