@@ -21,6 +21,7 @@ from ._ops.loss_reduction import Reduction
 from ._ops.models import GraphModel, GraphNode, TensorInfo
 from ._ops.namespace import Ops as _Ops
 from ._ops.optimizers import NamedTensor, Optimizer
+from ._ops.pooling import MaximaAndIndexes
 from ._ops.statistics import Moments
 
 _tf = _Ops(_Backend())
@@ -39,6 +40,8 @@ asinh = _tf.asinh
 atan = _tf.atan
 atan2 = _tf.atan2
 atanh = _tf.atanh
+avg_pool = _tf.avg_pool
+avg_pool3d = _tf.avg_pool3d
 basic_lstm_cell = _tf.basic_lstm_cell
 batch_norm = _tf.batch_norm
 batch_norm2d = _tf.batch_norm2d
@@ -65,6 +68,7 @@ cumsum = _tf.cumsum
 custom_grad = _tf.custom_grad
 deregister_layer = _tf.deregister_layer
 deregister_op = _tf.deregister_op
+dilation2d = _tf.dilation2d
 dispose = _tf.dispose
 div = _tf.div
 div_no_nan = _tf.div_no_nan
@@ -115,6 +119,9 @@ logical_or = _tf.logical_or
 logical_xor = _tf.logical_xor
 losses = _tf.losses
 max = _tf.max
+max_pool = _tf.max_pool
+max_pool3d = _tf.max_pool3d
+max_pool_with_argmax = _tf.max_pool_with_argmax
 maximum = _tf.maximum
 mean = _tf.mean
 memory = _tf.memory
@@ -138,6 +145,7 @@ pad1d = _tf.pad1d
 pad2d = _tf.pad2d
 pad3d = _tf.pad3d
 pad4d = _tf.pad4d
+pool = _tf.pool
 pow = _tf.pow
 prelu = _tf.prelu
 print = _tf.print
@@ -208,6 +216,7 @@ __all__ = [
     "GraphNode",
     "LayerCall",
     "LayersModel",
+    "MaximaAndIndexes",
     "MemoryInfo",
     "Moments",
     "NamedTensor",
@@ -241,6 +250,8 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "avg_pool",
+    "avg_pool3d",
     "basic_lstm_cell",
     "batch_norm",
     "batch_norm2d",
@@ -267,6 +278,7 @@ __all__ = [
     "custom_grad",
     "deregister_layer",
     "deregister_op",
+    "dilation2d",
     "dispose",
     "div",
     "div_no_nan",
@@ -317,6 +329,9 @@ __all__ = [
     "logical_xor",
     "losses",
     "max",
+    "max_pool",
+    "max_pool3d",
+    "max_pool_with_argmax",
     "maximum",
     "mean",
     "memory",
@@ -340,6 +355,7 @@ __all__ = [
     "pad2d",
     "pad3d",
     "pad4d",
+    "pool",
     "pow",
     "prelu",
     "print",

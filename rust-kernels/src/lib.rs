@@ -14,6 +14,7 @@ mod elementwise;
 mod image;
 mod movement;
 mod normalization;
+mod pooling;
 mod quantization;
 mod reduction;
 
@@ -25,6 +26,7 @@ const FAMILIES: &[&[abi::Kernel]] = &[
     image::KERNELS,
     movement::KERNELS,
     normalization::KERNELS,
+    pooling::KERNELS,
     quantization::KERNELS,
     reduction::KERNELS,
 ];

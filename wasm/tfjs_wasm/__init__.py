@@ -20,6 +20,7 @@ from tfjs_reference._ops.loss_reduction import Reduction
 from tfjs_reference._ops.models import GraphModel, GraphNode, TensorInfo
 from tfjs_reference._ops.namespace import Ops as _Ops
 from tfjs_reference._ops.optimizers import NamedTensor, Optimizer
+from tfjs_reference._ops.pooling import MaximaAndIndexes
 from tfjs_reference._ops.statistics import Moments
 
 from ._runtime.backend import WasmBackend as _Backend
@@ -41,6 +42,8 @@ asinh = _tf.asinh
 atan = _tf.atan
 atan2 = _tf.atan2
 atanh = _tf.atanh
+avg_pool = _tf.avg_pool
+avg_pool3d = _tf.avg_pool3d
 basic_lstm_cell = _tf.basic_lstm_cell
 batch_norm = _tf.batch_norm
 batch_norm2d = _tf.batch_norm2d
@@ -67,6 +70,7 @@ cumsum = _tf.cumsum
 custom_grad = _tf.custom_grad
 deregister_layer = _tf.deregister_layer
 deregister_op = _tf.deregister_op
+dilation2d = _tf.dilation2d
 dispose = _tf.dispose
 div = _tf.div
 div_no_nan = _tf.div_no_nan
@@ -117,6 +121,9 @@ logical_or = _tf.logical_or
 logical_xor = _tf.logical_xor
 losses = _tf.losses
 max = _tf.max
+max_pool = _tf.max_pool
+max_pool3d = _tf.max_pool3d
+max_pool_with_argmax = _tf.max_pool_with_argmax
 maximum = _tf.maximum
 mean = _tf.mean
 memory = _tf.memory
@@ -140,6 +147,7 @@ pad1d = _tf.pad1d
 pad2d = _tf.pad2d
 pad3d = _tf.pad3d
 pad4d = _tf.pad4d
+pool = _tf.pool
 pow = _tf.pow
 prelu = _tf.prelu
 print = _tf.print
@@ -210,6 +218,7 @@ __all__ = [
     "GraphNode",
     "LayerCall",
     "LayersModel",
+    "MaximaAndIndexes",
     "MemoryInfo",
     "Moments",
     "NamedTensor",
@@ -243,6 +252,8 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "avg_pool",
+    "avg_pool3d",
     "basic_lstm_cell",
     "batch_norm",
     "batch_norm2d",
@@ -269,6 +280,7 @@ __all__ = [
     "custom_grad",
     "deregister_layer",
     "deregister_op",
+    "dilation2d",
     "dispose",
     "div",
     "div_no_nan",
@@ -320,6 +332,9 @@ __all__ = [
     "logical_xor",
     "losses",
     "max",
+    "max_pool",
+    "max_pool3d",
+    "max_pool_with_argmax",
     "maximum",
     "mean",
     "memory",
@@ -343,6 +358,7 @@ __all__ = [
     "pad2d",
     "pad3d",
     "pad4d",
+    "pool",
     "pow",
     "prelu",
     "print",

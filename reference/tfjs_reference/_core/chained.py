@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .._ops.namespace import Ops
+    from .._specs.pooling import PoolRule
     from .shapes import Layout
     from .tensor import Tensor
     from .types import Axes, DType, Ints, Paddings, TensorLike
+    from .windows import Pad, RoundingMode
 
 
 class Chained:
@@ -85,6 +87,16 @@ class Chained:
         """`atanh` with this tensor as its first argument."""
         return self._tf.atanh(self)
 
+    def avg_pool(
+        self,
+        filter_size: int | Ints,
+        strides: int | Ints,
+        pad: Pad,
+        dim_rounding_mode: RoundingMode | None = None,
+    ) -> Tensor:
+        """`avg_pool` with this tensor as its first argument."""
+        return self._tf.avg_pool(self, filter_size, strides, pad, dim_rounding_mode)
+
     def batch_norm(
         self,
         mean: TensorLike,
@@ -139,6 +151,17 @@ class Chained:
     def cumsum(self, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
         """`cumsum` with this tensor as its first argument."""
         return self._tf.cumsum(self, axis, exclusive, reverse)
+
+    def dilation2d(
+        self,
+        filter: TensorLike,
+        strides: int | Ints,
+        pad: Pad,
+        dilations: int | Ints = 1,
+        data_format: str = "NHWC",
+    ) -> Tensor:
+        """`dilation2d` with this tensor as its first argument."""
+        return self._tf.dilation2d(self, filter, strides, pad, dilations, data_format)
 
     def div(self, b: TensorLike) -> Tensor:
         """`div` with this tensor as its first argument."""
@@ -294,6 +317,16 @@ class Chained:
         """`max` with this tensor as its first argument."""
         return self._tf.max(self, axis, keep_dims)
 
+    def max_pool(
+        self,
+        filter_size: int | Ints,
+        strides: int | Ints,
+        pad: Pad,
+        dim_rounding_mode: RoundingMode | None = None,
+    ) -> Tensor:
+        """`max_pool` with this tensor as its first argument."""
+        return self._tf.max_pool(self, filter_size, strides, pad, dim_rounding_mode)
+
     def maximum(self, b: TensorLike) -> Tensor:
         """`maximum` with this tensor as its first argument."""
         return self._tf.maximum(self, b)
@@ -347,6 +380,20 @@ class Chained:
     def pad(self, paddings: Paddings, constant_value: float = 0) -> Tensor:
         """`pad` with this tensor as its first argument."""
         return self._tf.pad(self, paddings, constant_value)
+
+    def pool(
+        self,
+        window_shape: int | Ints,
+        pooling_type: PoolRule,
+        pad: Pad,
+        dilations: int | Ints | None = None,
+        strides: int | Ints | None = None,
+        dim_rounding_mode: RoundingMode | None = None,
+    ) -> Tensor:
+        """`pool` with this tensor as its first argument."""
+        return self._tf.pool(
+            self, window_shape, pooling_type, pad, dilations, strides, dim_rounding_mode
+        )
 
     def pow(self, exp: TensorLike) -> Tensor:
         """`pow` with this tensor as its first argument."""

@@ -20,6 +20,7 @@ from . import models as _models
 from . import normalization as _normalization
 from . import optimizers as _optimizers
 from . import padding as _padding
+from . import pooling as _pooling
 from . import printing as _printing
 from . import recurrent as _recurrent
 from . import reduction as _reduction
@@ -188,6 +189,13 @@ class Ops(Engine):
     pad3d = _padding.pad3d
     pad4d = _padding.pad4d
     mirror_pad = _padding.mirror_pad
+    max_pool = _pooling.max_pool
+    avg_pool = _pooling.avg_pool
+    max_pool3d = _pooling.max_pool3d
+    avg_pool3d = _pooling.avg_pool3d
+    pool = _pooling.pool
+    max_pool_with_argmax = _pooling.max_pool_with_argmax
+    dilation2d = _pooling.dilation2d
     print = _printing.print
     basic_lstm_cell = _recurrent.basic_lstm_cell
     multi_rnn_cell = _recurrent.multi_rnn_cell

@@ -1,0 +1,248 @@
+"""Pooling and morphological dilation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from .._core import arguments, dtypes
+from .._core.errors import TfjsError
+from .._core.tensor import Tensor
+from .._core.types import Ints, Shape, TensorLike
+from .._core.windows import Pad, RoundingMode, check_strides_or_dilations, per_axis, place_windows
+from .._specs.pooling import Dilation, Pool, PoolArgmax, PoolRule
+
+if TYPE_CHECKING:
+    from .namespace import Ops
+
+__all__ = [
+    "max_pool",
+    "avg_pool",
+    "max_pool3d",
+    "avg_pool3d",
+    "pool",
+    "max_pool_with_argmax",
+    "MaximaAndIndexes",
+    "dilation2d",
+]
+
+
+class MaximaAndIndexes(NamedTuple):
+    """The result of `max_pool_with_argmax`."""
+
+    result: Tensor
+    indexes: Tensor
+
+
+def _batched(tf: Ops, x: Tensor, axes: int) -> Tensor:
+    if x.rank == axes + 2:
+        return x
+    if x.rank != axes + 1:
+        raise TfjsError(f"x must have rank {axes + 1} or {axes + 2}, got shape {list(x.shape)}")
+    return tf.reshape(x, [1, *x.shape])
+
+
+def _ranked_like(tf: Ops, y: Tensor, x: Tensor) -> Tensor:
+    return y if y.rank == x.rank else tf.reshape(y, y.shape[1:])
+
+
+def _pooling(
+    rule: PoolRule,
+    x: Tensor,
+    filter_size: int | Ints,
+    strides: int | Ints,
+    pad: Pad,
+    rounding: RoundingMode | None,
+) -> Pool:
+    axes = x.rank - 2
+    window, steps = per_axis(filter_size, "filter_size", axes), per_axis(strides, "strides", axes)
+    windows = place_windows(x.shape[1:-1], window, steps, (1,) * axes, pad, rounding)
+    return Pool((x.shape[0], *windows.out_sizes, x.shape[-1]), x.dtype, rule, window, windows)
+
+
+def _pool(
+    tf: Ops,
+    rule: PoolRule,
+    axes: int,
+    x: Tensor,
+    filter_size: int | Ints,
+    strides: int | Ints,
+    pad: Pad,
+    rounding: RoundingMode | None,
+) -> Tensor:
+    batch = _batched(tf, x, axes)
+    spec = _pooling(rule, batch, filter_size, strides, pad, rounding)
+    if spec.window == (1, 1) and spec.shape == batch.shape:
+        # tfjs skips the kernel, so NaN survives.
+        return _ranked_like(tf, tf.as_one_op(spec, tf.clone(batch), batch), x)
+    return _ranked_like(tf, tf.run(spec, batch), x)
+
+
+def max_pool(
+    tf: Ops,
+    x: TensorLike,
+    filter_size: int | Ints,
+    strides: int | Ints,
+    pad: Pad,
+    dim_rounding_mode: RoundingMode | None = None,
+) -> Tensor:
+    """The largest value in each window of [batch, height, width, channels], passing over NaN.
+
+    `pad` is `"same"`, `"valid"`, a number, or a pair for each of the four axes.
+
+    >>> tf.max_pool([[[1], [5], [2], [3]]], [1, 2], 2, "valid")
+    Tensor([[[5], [3]]], dtype=float32)
+    """
+    x = tf.convert(x, "x", allowed=dtypes.REAL)
+    return _pool(tf, "max", 2, x, filter_size, strides, pad, dim_rounding_mode)
+
+
+def avg_pool(
+    tf: Ops,
+    x: TensorLike,
+    filter_size: int | Ints,
+    strides: int | Ints,
+    pad: Pad,
+    dim_rounding_mode: RoundingMode | None = None,
+) -> Tensor:
+    """The mean of each window of [batch, height, width, channels]. Padding does not count.
+
+    >>> tf.avg_pool([[[1], [5], [2]]], [1, 2], 2, "same")
+    Tensor([[[3], [2]]], dtype=float32)
+    """
+    x = tf.convert(x, "x", "float32")
+    return _pool(tf, "avg", 2, x, filter_size, strides, pad, dim_rounding_mode)
+
+
+def max_pool3d(
+    tf: Ops,
+    x: TensorLike,
+    filter_size: int | Ints = 1,
+    strides: int | Ints = 1,
+    pad: Pad = "valid",
+    dim_rounding_mode: RoundingMode | None = None,
+    data_format: str = "NDHWC",
+) -> Tensor:
+    """`max_pool` over [batch, depth, height, width, channels]. The result is float32.
+
+    >>> tf.max_pool3d([[[[1]]], [[[5]]]], [2, 1, 1], 1, "valid")
+    Tensor([[[[5]]]], dtype=float32)
+    """
+    arguments.choice(data_format, "data_format", ("NDHWC",))
+    x = tf.cast(tf.convert(x, "x", allowed=dtypes.REAL), "float32")
+    return _pool(tf, "max", 3, x, filter_size, strides, pad, dim_rounding_mode)
+
+
+def avg_pool3d(
+    tf: Ops,
+    x: TensorLike,
+    filter_size: int | Ints,
+    strides: int | Ints,
+    pad: Pad,
+    dim_rounding_mode: RoundingMode | None = None,
+    data_format: str = "NDHWC",
+) -> Tensor:
+    """`avg_pool` over [batch, depth, height, width, channels].
+
+    >>> tf.avg_pool3d([[[[1]]], [[[5]]]], [2, 1, 1], 1, "valid")
+    Tensor([[[[3]]]], dtype=float32)
+    """
+    arguments.choice(data_format, "data_format", ("NDHWC",))
+    x = tf.convert(x, "x", "float32")
+    return _pool(tf, "avg", 3, x, filter_size, strides, pad, dim_rounding_mode)
+
+
+def _dilated_margins(
+    sizes: Shape, window: Shape, dilations: Shape, same: bool
+) -> tuple[list[list[int]], list[list[int]]]:
+    """The paddings that make each size a multiple of its dilation, and the crops that undo them."""
+    paddings, crops = [], []
+    for size, length, step in zip(sizes, window, dilations, strict=True):
+        total, extra = (length - 1) * step if same else 0, -size % step
+        paddings.append([total // 2, total - total // 2 + extra])
+        crops.append([0, extra])
+    return paddings, crops
+
+
+def pool(
+    tf: Ops,
+    input: TensorLike,
+    window_shape: int | Ints,
+    pooling_type: PoolRule,
+    pad: Pad,
+    dilations: int | Ints | None = None,
+    strides: int | Ints | None = None,
+    dim_rounding_mode: RoundingMode | None = None,
+) -> Tensor:
+    """`max_pool` or `avg_pool`, as `pooling_type` is `"max"` or `"avg"`, with dilations.
+
+    As in tfjs, a dilated window counts `"same"` padding as zeros, and ignores any other padding.
+
+    >>> tf.pool([[[1], [5], [2], [3]]], [1, 2], "max", "valid", dilations=[1, 2])
+    Tensor([[[2], [5]]], dtype=float32)
+    """
+    x = tf.convert(input, "input", allowed=dtypes.REAL)
+    rule = arguments.choice(pooling_type, "pooling_type", ("max", "avg"))
+    run = avg_pool if rule == "avg" else max_pool
+    window = per_axis(window_shape, "window_shape", 2)
+    steps = per_axis(1 if strides is None else strides, "strides", 2)
+    gaps = per_axis(1 if dilations is None else dilations, "dilations", 2)
+    check_strides_or_dilations(steps, gaps)
+    if isinstance(pad, int | float) and pad == 0:
+        pad = "valid"
+    if gaps == (1, 1):
+        return run(tf, x, window, steps, pad, dim_rounding_mode)
+    batch = _batched(tf, x, 2)
+    place_windows(batch.shape[1:3], window, steps, gaps, pad)
+    same = isinstance(pad, str) and pad == "same"
+    paddings, crops = _dilated_margins(batch.shape[1:3], window, gaps, same)
+    phases = tf.space_to_batch_nd(batch, gaps, paddings)
+    pooled = run(tf, phases, window, steps, "valid", dim_rounding_mode)
+    return _ranked_like(tf, tf.batch_to_space_nd(pooled, gaps, crops), x)
+
+
+def max_pool_with_argmax(
+    tf: Ops,
+    x: TensorLike,
+    filter_size: int | Ints,
+    strides: int | Ints,
+    pad: Pad,
+    include_batch_in_index: bool = False,
+) -> MaximaAndIndexes:
+    """`max_pool` of a batch, and the flat position of each maximum in its image or the batch.
+
+    >>> tf.max_pool_with_argmax([[[[1], [5], [3], [2]]]], [1, 2], 2, "valid").indexes
+    Tensor([[[[1], [2]]]], dtype=int32)
+    """
+    x = tf.convert(x, "x", allowed=dtypes.REAL, rank=4)
+    spec = _pooling("max", x, filter_size, strides, pad, None)
+    include_batch = arguments.flag(include_batch_in_index, "include_batch_in_index")
+    indexes = tf.run(PoolArgmax(spec.shape, "int32", spec, include_batch), x)
+    return MaximaAndIndexes(tf.run(spec, x), indexes)
+
+
+def dilation2d(
+    tf: Ops,
+    x: TensorLike,
+    filter: TensorLike,
+    strides: int | Ints,
+    pad: Pad,
+    dilations: int | Ints = 1,
+    data_format: str = "NHWC",
+) -> Tensor:
+    """Greyscale dilation: the largest `x + filter` in each window, channel by channel.
+
+    >>> tf.dilation2d([[[1], [5], [2]]], [[[10], [0]]], 1, "valid")
+    Tensor([[[11], [15]]], dtype=float32)
+    """
+    x = tf.convert(x, "x", allowed=dtypes.REAL)
+    filter = tf.convert(filter, "filter", allowed=dtypes.REAL, rank=3)
+    arguments.choice(data_format, "data_format", ("NHWC",))
+    batch = _batched(tf, tf.cast(x, "int32") if x.dtype == "bool" else x, 2)
+    count, height, width, channels = batch.shape
+    if filter.shape[2] != channels:
+        raise TfjsError(f"x has {channels} channels, but filter has {filter.shape[2]}")
+    window = per_axis(filter.shape[:2], "the filter's height and width", 2)
+    steps, gaps = per_axis(strides, "strides", 2), per_axis(dilations, "dilations", 2)
+    windows = place_windows((height, width), window, steps, gaps, pad)
+    y = tf.run(Dilation((count, *windows.out_sizes, channels), batch.dtype, windows), batch, filter)
+    return _ranked_like(tf, tf.cast(y, "bool") if x.dtype == "bool" else y, x)

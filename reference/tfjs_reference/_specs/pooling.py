@@ -1,0 +1,68 @@
+"""Kernels that slide a window over each channel of [batch, *spatial axes, channels]."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from .._core.spec import Spec
+from .._core.types import Shape
+from .._core.windows import Windows
+
+PoolRule: TypeAlias = Literal["max", "avg"]
+
+
+@dataclass(frozen=True)
+class Pool(Spec):
+    """Input: x, of the output's dtype, with two or three spatial axes. Padding is left out."""
+
+    rule: PoolRule
+    window: Shape
+    windows: Windows
+
+
+@dataclass(frozen=True)
+class PoolArgmax(Spec):
+    """Input: x. The flat position of each maximum of `forward`, or -1 if there is none.
+
+    Positions count from the start of x if `include_batch`, and otherwise from that of the image.
+    """
+
+    forward: Pool
+    include_batch: bool
+
+
+@dataclass(frozen=True)
+class MaxPoolGrad(Spec):
+    """Inputs: x and float32 dy. The float32 gradient of `forward` for x, whose shape it has.
+
+    As in tfjs, a tie goes to the first maximum with two spatial axes and the last with three.
+    """
+
+    forward: Pool
+
+
+@dataclass(frozen=True)
+class AvgPoolGrad(Spec):
+    """Input: float32 dy. The float32 gradient of `forward` for x, whose shape it has.
+
+    As in tfjs, it divides by the size of the whole window, even where that covers padding.
+    """
+
+    forward: Pool
+
+
+@dataclass(frozen=True)
+class Dilation(Spec):
+    """Inputs: x, of the output's dtype, and a filter. The largest x + filter in each window."""
+
+    windows: Windows
+
+
+@dataclass(frozen=True)
+class DilationGrad(Spec):
+    """Inputs: x, the filter and float32 dy. The float32 gradient of `forward` for the input `of`.
+
+    `shape` is that input's. Each value of dy goes to the first largest sum in its window.
+    """
+
+    forward: Dilation
+    of: Literal["x", "filter"]

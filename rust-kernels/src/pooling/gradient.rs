@@ -1,0 +1,81 @@
+//! Where maxima lie, and the gradients of pooling.
+
+use core::arch::wasm32::{i32x4, i32x4_add, i32x4_splat};
+
+use super::{Geometry, number};
+use crate::abi::Args;
+use crate::parallel;
+use crate::simd::F4;
+
+const NOWHERE: f32 = f32::from_bits(u32::MAX);
+
+/// The int32 position of each window's maximum: in x if `batched`, and otherwise in its image.
+pub fn argmax(args: &mut Args) {
+    let (out, x, geometry) = (args.output::<f32>(), args.input::<f32>(), Geometry::read(args));
+    let (is_int, batched, last) = (args.bool(), args.bool(), args.bool());
+    let channels = geometry.channels;
+    geometry.for_bands(out, &|out, band| {
+        let origin = if batched { 0 } else { band.image * geometry.image_len() };
+        let lanes = i32x4_add(i32x4(0, 1, 2, 3), i32x4_splat(-(origin as i32)));
+        for (pixel, out) in out.chunks_exact_mut(channels).enumerate() {
+            let span = geometry.width.span(pixel);
+            let first = span.cell * channels;
+            let wide = if is_int || last { 0 } else { channels / 4 * 4 };
+            for channel in (0..wide).step_by(4) {
+                let (mut best, mut place) = (F4::splat(f32::NEG_INFINITY), F4::splat(NOWHERE));
+                band.each_cell(first + channel, span.count, channels, |at| {
+                    let value = F4::load(&x[at..]);
+                    let here = F4(i32x4_add(i32x4_splat(at as i32), lanes));
+                    (best, place) = (best.at_least(value), value.gt(best).select(here, place));
+                });
+                place.store(&mut out[channel..]);
+            }
+            for (channel, out) in out.iter_mut().enumerate().skip(wide) {
+                let (mut best, mut place) = (f64::NEG_INFINITY, usize::MAX);
+                band.each_cell(first + channel, span.count, channels, |at| {
+                    let value = number(x[at], is_int);
+                    if (value > best) | (last & (value == best)) {
+                        (best, place) = (value, at - origin);
+                    }
+                });
+                *out = f32::from_bits(place as u32);
+            }
+        }
+    });
+}
+
+/// Sum dy into the positions given, which count from the start of each of `batch` parts.
+pub fn route(args: &mut Args) {
+    let (dx, places, dy) = (args.output::<f32>(), args.input::<u32>(), args.input::<f32>());
+    let batch = args.usize();
+    let (dx_len, dy_len) = (dx.len() / batch, dy.len() / batch);
+    parallel::for_rows(dx, dx_len, dy_len * 2 + dx_len / 4, |first, dx| {
+        for (image, dx) in (first..).zip(dx.chunks_exact_mut(dx_len)) {
+            dx.fill(0.0);
+            let part = image * dy_len..(image + 1) * dy_len;
+            for (&place, dy) in places[part.clone()].iter().zip(&dy[part]) {
+                if let Some(dx) = dx.get_mut(place as usize) {
+                    *dx += dy;
+                }
+            }
+        }
+    });
+}
+
+/// Add a `share` of each dy to every cell of its window, in an output that is already zero.
+pub fn spread(args: &mut Args) {
+    let (dx, dy, geometry) = (args.output::<f32>(), args.input::<f32>(), Geometry::read(args));
+    let (share, channels, row_len) = (args.f32(), geometry.channels, geometry.out_row_len());
+    let (rows, image_len) = (geometry.depth.out * geometry.height.out, geometry.image_len());
+    parallel::for_rows(dx, image_len, geometry.row_cycles().saturating_mul(rows), |first, dx| {
+        for row in 0..dx.len() / image_len * rows {
+            let (band, dy) = (geometry.band(row), &dy[(first * rows + row) * row_len..][..row_len]);
+            for (pixel, dy) in dy.chunks_exact(channels).enumerate() {
+                let span = geometry.width.span(pixel);
+                band.each_cell(span.cell * channels, span.count, channels, |at| {
+                    dx[at..].iter_mut().zip(dy).for_each(|(dx, dy)| *dx += dy * share);
+                });
+            }
+        }
+    });
+}
