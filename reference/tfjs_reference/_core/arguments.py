@@ -130,7 +130,7 @@ def dtype(value: Any, allowed: Collection[DType] = dtypes.ALL, default: DType = 
 
 
 def flag(value: Any, name: str) -> bool:
+    """True or false; None and NaN are false, as in JavaScript."""
     if type(value) is bool:
         return value
-    """True or false; None and NaN are false, as in JavaScript."""
     return value is not None and abs(number(value, name)) > 0
