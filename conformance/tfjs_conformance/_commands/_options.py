@@ -67,7 +67,7 @@ def side_from(name: str, options: argparse.Namespace) -> Side:
     return open_side(name, options.tfjs_version, options.timeout)
 
 
-def _report_path(text: str) -> Path:
+def report_path(text: str) -> Path:
     path = Path(text)
     if path.is_dir() or not path.parent.is_dir():
         raise argparse.ArgumentTypeError(f"{text} is not a file in a folder that exists")
@@ -78,7 +78,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     formats = {"json": "JSON", "junit": "JUnit XML", "html": "one self-contained page"}
     for flag, what in formats.items():
         parser.add_argument(
-            f"--{flag}", type=_report_path, metavar="FILE", help=f"write the report as {what}"
+            f"--{flag}", type=report_path, metavar="FILE", help=f"write the report as {what}"
         )
 
 

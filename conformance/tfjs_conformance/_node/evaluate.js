@@ -95,4 +95,4 @@ async function runProgram(tf, program) {
   return step.value;
 }
 
-module.exports = { Unsupported, runProgram };
+module.exports = { Unsupported, memberName, runProgram };

@@ -1,0 +1,100 @@
+"""Time one benchmark on every runner, in turns, and check what they computed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .._compare import compare
+from .._values import Value
+from .runners import NoTime, Runner
+from .work import Benchmark
+
+ORACLE = "tfjs-cpu"
+# tfjs-cpu is taken to need at least this many times our time, when deciding to skip it.
+_ORACLE_SLOWNESS = 100
+_TURN_SECONDS = 0.01
+# Work that takes this long is not repeated on tfjs-cpu, whose warm-up is lost in it.
+_ONCE_SECONDS = 0.1
+
+
+@dataclass
+class Timing:
+    seconds: float | None = None
+    """The time of one call, in the best turn."""
+    calls: int = 0
+    note: str | None = None
+    """Why there is no time."""
+    mismatch: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    benchmark: Benchmark
+    timings: dict[str, Timing]
+    checked_against: str | None
+
+    def speedup(self, ours: str, rival: str) -> float | None:
+        own, other = self.timings[ours].seconds, self.timings[rival].seconds
+        return other / own if own and other else None
+
+
+def _warm_up(runner: Runner) -> tuple[int, float]:
+    """Find how many calls fill a turn, and what one takes. The search also warms a JIT compiler."""
+    count = 1
+    while (seconds := runner.repeat(count)) < _TURN_SECONDS:
+        count = math.ceil(count * min(10, 1.2 * _TURN_SECONDS / max(seconds, 1e-9)))
+    return count, seconds / count
+
+
+def _check(
+    benchmark: Benchmark, values: dict[Runner, Value], timings: dict[str, Timing]
+) -> str | None:
+    """Note who parts from the judge, and give its name.
+
+    The judge is tfjs-cpu. If that was skipped, it is a rival that agrees with us, if there is
+    one, since tfjs-wasm is sometimes wrong.
+    """
+    ours = next(iter(values.values()))
+    rivals = [runner for runner in values if not runner.is_ours]
+    if not rivals:
+        return None
+    agreeing = (r for r in rivals if not compare(ours, values[r], benchmark.tolerance))
+    judge = next((r for r in rivals if r.name == ORACLE), None) or next(agreeing, rivals[0])
+    for runner, value in values.items():
+        if mismatch := compare(value, values[judge], benchmark.tolerance):
+            timings[runner.name].mismatch = mismatch.message
+    return judge.name
+
+
+def race(benchmark: Benchmark, runners: Sequence[Runner], rounds: int, budget: float) -> Result:
+    """`runners` start with ours. tfjs-cpu sits out if one call should take over `budget` seconds."""
+    args, options = benchmark.inputs()
+    timings = {runner.name: Timing() for runner in runners}
+    values: dict[Runner, Value] = {}
+    counts: dict[Runner, int] = {}
+    expected = 0.0
+    for runner in runners:
+        timing = timings[runner.name]
+        try:
+            if runner.name == ORACLE and expected > budget:
+                raise NoTime(f"skipped: expected to take over {budget:g} s")
+            seconds, values[runner] = runner.prepare(benchmark, args, options)
+            if runner.name == ORACLE and seconds > _ONCE_SECONDS:
+                timing.seconds, timing.calls = seconds, 1
+                continue
+            counts[runner], seconds = _warm_up(runner)
+            expected = expected or seconds * _ORACLE_SLOWNESS
+        except NoTime as reason:
+            timing.note = str(reason)
+    for _ in range(rounds):
+        for runner, count in counts.items():
+            timing = timings[runner.name]
+            try:
+                if not timing.note:
+                    timing.seconds = min(timing.seconds or math.inf, runner.repeat(count) / count)
+                    timing.calls += count
+            except NoTime as reason:
+                timing.seconds, timing.note = None, str(reason)
+    return Result(benchmark, timings, _check(benchmark, values, timings))

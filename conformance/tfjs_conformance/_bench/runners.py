@@ -1,0 +1,141 @@
+"""Those who take part in the race."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+import tfjs_wasm
+
+from .._encoding import encode
+from .._sides import ModuleSide, ProgramSide
+from .._sides.module import to_value
+from .._sides.tfjs import TFJS_BACKENDS, node_command
+from .._values import TensorData, Value
+from .work import Benchmark, as_function, replaced
+
+
+class NoTime(Exception):
+    """A runner has no time to show. The message says why."""
+
+
+class Runner(ABC):
+    name: str
+    is_ours = False
+
+    @abstractmethod
+    def prepare(
+        self, benchmark: Benchmark, args: Sequence[Value], options: Mapping[str, Value]
+    ) -> tuple[float, Value]:
+        """Take in the inputs and then do the work once: the seconds that took, and the result."""
+
+    @abstractmethod
+    def repeat(self, count: int) -> float:
+        """The seconds that the prepared work takes `count` times, freeing each result."""
+
+
+class _InProcess(Runner):
+    _work: Callable[[], Any]
+
+    def _first(self, work: Callable[[], Any]) -> tuple[float, Any]:
+        self._work = work
+        start = time.perf_counter()
+        result = work()
+        return time.perf_counter() - start, result
+
+    def repeat(self, count: int) -> float:
+        work, start = self._work, time.perf_counter()
+        for _ in itertools.repeat(None, count):
+            work()
+        return time.perf_counter() - start
+
+
+class Ours(_InProcess):
+    is_ours = True
+
+    def __init__(self, threads: int) -> None:
+        self.name, self.threads = f"tfjs_wasm/{threads}", threads
+
+    def _take_turn(self) -> bool:
+        changed = tfjs_wasm.get_threads_count() != self.threads
+        if changed:
+            tfjs_wasm.set_threads_count(self.threads)
+        return changed
+
+    def prepare(
+        self, benchmark: Benchmark, args: Sequence[Value], options: Mapping[str, Value]
+    ) -> tuple[float, Value]:
+        self._take_turn()
+        args, options = ModuleSide(tfjs_wasm).evaluate([args, options], {})
+        seconds, result = self._first(as_function(tfjs_wasm, benchmark, args, options))
+        return seconds, to_value(result)
+
+    def repeat(self, count: int) -> float:
+        if self._take_turn():
+            self._work()  # Starts the workers, which a program does only once.
+        return super().repeat(count)
+
+
+class NumPy(_InProcess):
+    name = "numpy"
+
+    def prepare(
+        self, benchmark: Benchmark, args: Sequence[Value], options: Mapping[str, Value]
+    ) -> tuple[float, Value]:
+        if benchmark.numpy is None:
+            raise NoTime("no equivalent")
+        arrays = replaced(args, TensorData, lambda x: x.array)
+        seconds, result = self._first(functools.partial(benchmark.numpy, *arrays))
+        dtype = {"f": "float32", "i": "int32", "b": "bool", "c": "complex64"}[result.dtype.kind]
+        return seconds, TensorData(np.asarray(result), None, dtype)
+
+
+class Tfjs(Runner):
+    def __init__(self, side: ProgramSide) -> None:
+        self.name, self._side = side.name, side
+
+    def _ask(self, **request: Any) -> Any:
+        outcome = self._side.request(request)
+        if outcome.status != "result":
+            raise NoTime(f"{outcome.status}: {outcome.value}")
+        return outcome.value
+
+    def version(self) -> str:
+        return str(self._ask(describe=True))
+
+    def prepare(
+        self, benchmark: Benchmark, args: Sequence[Value], options: Mapping[str, Value]
+    ) -> tuple[float, Value]:
+        listed = encode([*args, options] if options else args)
+        seconds, result = self._ask(mode=benchmark.mode, op=benchmark.op, args=listed)
+        return seconds, result
+
+    def repeat(self, count: int) -> float:
+        return float(self._ask(repeat=count))
+
+
+@contextlib.contextmanager
+def open_runners(
+    threads: Sequence[int], rivals: Sequence[str], tfjs_version: str, timeout: float
+) -> Iterator[list[Runner]]:
+    """Ours first. NumPy is held to one thread, which is all that tfjs has in Node."""
+    from threadpoolctl import threadpool_limits
+
+    runners: list[Runner] = list(map(Ours, threads))
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1))
+        stack.callback(tfjs_wasm.set_threads_count, tfjs_wasm.get_threads_count())
+        for name in rivals:
+            if name in TFJS_BACKENDS:
+                command = node_command("bench.js", tfjs_version, TFJS_BACKENDS[name])
+                runners.append(Tfjs(stack.enter_context(ProgramSide(name, command, timeout))))
+            else:
+                runners.append(NumPy())
+        yield runners

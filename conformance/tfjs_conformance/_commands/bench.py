@@ -1,0 +1,86 @@
+"""Race tfjs_wasm against tfjs's backends and NumPy, and check the results that are timed."""
+
+from __future__ import annotations
+
+import argparse
+import json
+
+from .._errors import ConformanceError
+from .._selection import select
+from . import _options
+
+RIVALS = ("tfjs-wasm", "tfjs-cpu", "numpy")
+
+
+def add_parser(subparsers: _options.Subparsers) -> None:
+    parser = subparsers.add_parser("bench", help=__doc__, description=__doc__)
+    _options.add_selection_options(parser)
+    parser.add_argument("--list", action="store_true", help="only name the benchmarks")
+    parser.add_argument(
+        "--threads",
+        type=_options.count,
+        nargs="+",
+        action="extend",
+        metavar="N",
+        help="the thread counts of tfjs_wasm (default: 1, and its usual count)",
+    )
+    parser.add_argument(
+        "--against",
+        choices=RIVALS,
+        nargs="+",
+        action="extend",
+        metavar="RIVAL",
+        help=f"any of {', '.join(RIVALS)} (default: all); tfjs needs Node",
+    )
+    parser.add_argument(
+        "--rounds",
+        type=_options.count,
+        default=5,
+        metavar="N",
+        help="how many turns each gets; the best counts (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--budget",
+        type=_options.seconds,
+        default=0.5,
+        metavar="SECONDS",
+        help="skip tfjs-cpu where a call is expected to take longer (default: %(default)g)",
+    )
+    parser.add_argument(
+        "--json", type=_options.report_path, metavar="FILE", help="also write the results as JSON"
+    )
+    _options.add_side_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> int:
+    import tfjs_wasm
+
+    from .._bench import report
+    from .._bench.benchmarks import BENCHMARKS
+    from .._bench.race import race
+    from .._bench.runners import open_runners
+
+    wanted = select([(b.family, b.name) for b in BENCHMARKS], options.op, options.family)
+    chosen = [b for b in BENCHMARKS if (b.family, b.name) in wanted]
+    if options.list:
+        print("\n".join(f"{b.family:12} {b.name}" for b in chosen))
+        return 0
+    rivals = [name for name in RIVALS if name in (options.against or RIVALS)]
+    results = []
+    try:
+        threads = sorted(set(options.threads or [1, tfjs_wasm.get_threads_count()]))
+        with open_runners(threads, rivals, options.tfjs_version, options.timeout) as runners:
+            table = report.Table([b.name for b in chosen], runners)
+            print(table.heading())
+            for benchmark in chosen:
+                results.append(race(benchmark, runners, options.rounds, options.budget))
+                print(table.row(results[-1]), flush=True)
+            print("", *report.summary(results, runners), sep="\n")
+            if options.json:
+                document = report.as_document(results, runners, options.rounds)
+                options.json.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+    except tfjs_wasm.TfjsError as error:
+        raise ConformanceError(str(error)) from None
+    ours = [runner.name for runner in runners if runner.is_ours]
+    return int(any(result.timings[name].mismatch for result in results for name in ours))
