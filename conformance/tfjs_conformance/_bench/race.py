@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 from .._compare import compare
 from .._values import Value
-from .runners import NoTime, Runner
+from .runners import NoTime, Runner, Tfjs
 from .work import Benchmark
 
 ORACLE = "tfjs-cpu"
 # tfjs-cpu is taken to need at least this many times our time, when deciding to skip it.
 _ORACLE_SLOWNESS = 100
 _TURN_SECONDS = 0.01
+_WARM_UP_SECONDS, _SCRIPT_WARM_UP_SECONDS = 0.04, 1.0
 # Work that takes this long is not repeated on tfjs-cpu, whose warm-up is lost in it.
 _ONCE_SECONDS = 0.1
 
@@ -40,12 +41,18 @@ class Result:
         return other / own if own and other else None
 
 
-def _warm_up(runner: Runner) -> tuple[int, float]:
-    """Find how many calls fill a turn, and what one takes. The search also warms a JIT compiler."""
-    count = 1
-    while (seconds := runner.repeat(count)) < _TURN_SECONDS:
-        count = math.ceil(count * min(10, 1.2 * _TURN_SECONDS / max(seconds, 1e-9)))
-    return count, seconds / count
+def _warm_up(runner: Runner, benchmark: Benchmark) -> tuple[int, float]:
+    """Find how many calls fill a turn, and what one takes."""
+    count, spent = 1, 0.0
+    while True:
+        seconds = runner.repeat(count)
+        spent += seconds
+        each = max(seconds / count, 1e-9)
+        count = math.ceil(min(10 * count, _TURN_SECONDS / each))
+        # Where most of the time goes to JavaScript, V8 needs many calls to compile it well.
+        is_script = isinstance(runner, Tfjs) and (each < 1e-4 or benchmark.mode == "training")
+        if spent >= (_SCRIPT_WARM_UP_SECONDS if is_script else _WARM_UP_SECONDS):
+            return count, each
 
 
 def _check(
@@ -84,7 +91,7 @@ def race(benchmark: Benchmark, runners: Sequence[Runner], rounds: int, budget: f
             if runner.name == ORACLE and seconds > _ONCE_SECONDS:
                 timing.seconds, timing.calls = seconds, 1
                 continue
-            counts[runner], seconds = _warm_up(runner)
+            counts[runner], seconds = _warm_up(runner, benchmark)
             expected = expected or seconds * _ORACLE_SLOWNESS
         except NoTime as reason:
             timing.note = str(reason)
