@@ -35,9 +35,14 @@ def _upstream(d: Draw, shape: list[int]) -> list[Value]:
 @op("grad value_and_grad")
 def _of_one(d: Draw) -> Arguments:
     x = d.tensor(values=MODERATE, rank=(0, 3), exact=True)
-    f: Value = Function(["a"], call("mul", _smooth(d, A), A))
-    for _ in range(d.integer(0, 2)):
+    inner, order = _smooth(d, A), d.integer(1, 3)
+    f: Value = Function(["a"], call("mul", inner, A))
+    for _ in range(order - 1):
         f = call("grad", f)
+    d.differs(
+        "higher orders pass through rules that use an op's output",
+        order > {"tanh": 1, "sigmoid": 1, "softplus": 2}.get(inner.op, 3),
+    )
     dy = _upstream(d, x.shape)
     d.malformed("dy has another shape than the result", dy and dy[0].shape != x.shape)
     return Apply(call(d.op, f), [x, *dy])
