@@ -42,6 +42,8 @@ class Draw:
     def __init__(self, draw: st.DrawFn, op: str) -> None:
         self.op = op
         """The name of the op, for a strategy that serves several."""
+        self.variant = op.partition("/")[2]
+        """What follows the slash in a name such as `grads/mul`."""
         self._draw = draw
         self._marks: dict[str, Any] = {}
         self._late_differences: list[tuple[str, Callable[..., object]]] = []
