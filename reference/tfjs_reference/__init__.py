@@ -61,11 +61,17 @@ concat1d = _tf.concat1d
 concat2d = _tf.concat2d
 concat3d = _tf.concat3d
 concat4d = _tf.concat4d
+conv1d = _tf.conv1d
+conv2d = _tf.conv2d
+conv2d_transpose = _tf.conv2d_transpose
+conv3d = _tf.conv3d
+conv3d_transpose = _tf.conv3d_transpose
 cos = _tf.cos
 cosh = _tf.cosh
 cumprod = _tf.cumprod
 cumsum = _tf.cumsum
 custom_grad = _tf.custom_grad
+depthwise_conv2d = _tf.depthwise_conv2d
 deregister_layer = _tf.deregister_layer
 deregister_op = _tf.deregister_op
 dilation2d = _tf.dilation2d
@@ -87,6 +93,7 @@ eye = _tf.eye
 fill = _tf.fill
 floor = _tf.floor
 floor_div = _tf.floor_div
+fused = _tf.fused
 gather = _tf.gather
 get_registered_op = _tf.get_registered_op
 grad = _tf.grad
@@ -118,6 +125,7 @@ logical_not = _tf.logical_not
 logical_or = _tf.logical_or
 logical_xor = _tf.logical_xor
 losses = _tf.losses
+mat_mul = _tf.mat_mul
 max = _tf.max
 max_pool = _tf.max_pool
 max_pool3d = _tf.max_pool3d
@@ -167,6 +175,7 @@ round = _tf.round
 rsqrt = _tf.rsqrt
 scalar = _tf.scalar
 selu = _tf.selu
+separable_conv2d = _tf.separable_conv2d
 sigmoid = _tf.sigmoid
 sign = _tf.sign
 sin = _tf.sin
@@ -271,11 +280,17 @@ __all__ = [
     "concat2d",
     "concat3d",
     "concat4d",
+    "conv1d",
+    "conv2d",
+    "conv2d_transpose",
+    "conv3d",
+    "conv3d_transpose",
     "cos",
     "cosh",
     "cumprod",
     "cumsum",
     "custom_grad",
+    "depthwise_conv2d",
     "deregister_layer",
     "deregister_op",
     "dilation2d",
@@ -297,6 +312,7 @@ __all__ = [
     "fill",
     "floor",
     "floor_div",
+    "fused",
     "gather",
     "get_registered_op",
     "grad",
@@ -328,6 +344,7 @@ __all__ = [
     "logical_or",
     "logical_xor",
     "losses",
+    "mat_mul",
     "max",
     "max_pool",
     "max_pool3d",
@@ -377,6 +394,7 @@ __all__ = [
     "rsqrt",
     "scalar",
     "selu",
+    "separable_conv2d",
     "sigmoid",
     "sign",
     "sin",

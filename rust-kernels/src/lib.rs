@@ -9,9 +9,11 @@ mod parallel;
 mod simd;
 mod vecmath;
 
+mod convolution;
 mod creation;
 mod elementwise;
 mod image;
+mod matmul;
 mod movement;
 mod normalization;
 mod pooling;
@@ -21,9 +23,11 @@ mod reduction;
 /// The host finds kernels by name, so the order here is free.
 #[rustfmt::skip]
 const FAMILIES: &[&[abi::Kernel]] = &[
+    convolution::KERNELS,
     creation::KERNELS,
     elementwise::KERNELS,
     image::KERNELS,
+    matmul::KERNELS,
     movement::KERNELS,
     normalization::KERNELS,
     pooling::KERNELS,

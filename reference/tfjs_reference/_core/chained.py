@@ -5,6 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Literal
+
+    from .._ops.convolution import DataFormat
     from .._ops.namespace import Ops
     from .._specs.pooling import PoolRule
     from .shapes import Layout
@@ -132,6 +136,45 @@ class Chained:
         """`clone` with this tensor as its first argument."""
         return self._tf.clone(self)
 
+    def conv1d(
+        self,
+        filter: TensorLike,
+        stride: int,
+        pad: Pad,
+        data_format: Literal["NWC"] = "NWC",
+        dilation: int = 1,
+        dim_rounding_mode: RoundingMode | None = None,
+    ) -> Tensor:
+        """`conv1d` with this tensor as its first argument."""
+        return self._tf.conv1d(self, filter, stride, pad, data_format, dilation, dim_rounding_mode)
+
+    def conv2d(
+        self,
+        filter: TensorLike,
+        strides: int | Sequence[int],
+        pad: Pad,
+        data_format: DataFormat = "NHWC",
+        dilations: int | Sequence[int] = (1, 1),
+        dim_rounding_mode: RoundingMode | None = None,
+    ) -> Tensor:
+        """`conv2d` with this tensor as its first argument."""
+        return self._tf.conv2d(
+            self, filter, strides, pad, data_format, dilations, dim_rounding_mode
+        )
+
+    def conv2d_transpose(
+        self,
+        filter: TensorLike,
+        output_shape: Sequence[int],
+        strides: int | Sequence[int],
+        pad: Pad,
+        dim_rounding_mode: RoundingMode | None = None,
+    ) -> Tensor:
+        """`conv2d_transpose` with this tensor as its first argument."""
+        return self._tf.conv2d_transpose(
+            self, filter, output_shape, strides, pad, dim_rounding_mode
+        )
+
     def cos(
         self,
     ) -> Tensor:
@@ -151,6 +194,20 @@ class Chained:
     def cumsum(self, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
         """`cumsum` with this tensor as its first argument."""
         return self._tf.cumsum(self, axis, exclusive, reverse)
+
+    def depthwise_conv2d(
+        self,
+        filter: TensorLike,
+        strides: int | Sequence[int],
+        pad: Pad,
+        data_format: DataFormat = "NHWC",
+        dilations: int | Sequence[int] | None = (1, 1),
+        dim_rounding_mode: RoundingMode | None = None,
+    ) -> Tensor:
+        """`depthwise_conv2d` with this tensor as its first argument."""
+        return self._tf.depthwise_conv2d(
+            self, filter, strides, pad, data_format, dilations, dim_rounding_mode
+        )
 
     def dilation2d(
         self,
@@ -313,6 +370,12 @@ class Chained:
         """`logical_xor` with this tensor as its first argument."""
         return self._tf.logical_xor(self, b)
 
+    def mat_mul(
+        self, b: TensorLike, transpose_a: bool = False, transpose_b: bool = False
+    ) -> Tensor:
+        """`mat_mul` with this tensor as its first argument."""
+        return self._tf.mat_mul(self, b, transpose_a, transpose_b)
+
     def max(self, axis: Axes = None, keep_dims: bool = False) -> Tensor:
         """`max` with this tensor as its first argument."""
         return self._tf.max(self, axis, keep_dims)
@@ -450,6 +513,20 @@ class Chained:
     ) -> Tensor:
         """`selu` with this tensor as its first argument."""
         return self._tf.selu(self)
+
+    def separable_conv2d(
+        self,
+        depthwise_filter: TensorLike,
+        pointwise_filter: TensorLike,
+        strides: int | Sequence[int],
+        pad: Pad,
+        dilation: int | Sequence[int] | None = (1, 1),
+        data_format: Literal["NHWC"] = "NHWC",
+    ) -> Tensor:
+        """`separable_conv2d` with this tensor as its first argument."""
+        return self._tf.separable_conv2d(
+            self, depthwise_filter, pointwise_filter, strides, pad, dilation, data_format
+        )
 
     def sigmoid(
         self,

@@ -7,7 +7,9 @@ from . import activations as _activations
 from . import binary as _binary
 from . import complex_numbers as _complex_numbers
 from . import contraction as _contraction
+from . import convolution as _convolution
 from . import creation as _creation
+from . import fused as _fused
 from . import gradients as _gradients
 from . import io as _io
 from . import joining as _joining
@@ -16,6 +18,7 @@ from . import lifetime as _lifetime
 from . import logical as _logical
 from . import loss_reduction as _loss_reduction
 from . import losses as _losses
+from . import matmul as _matmul
 from . import models as _models
 from . import normalization as _normalization
 from . import optimizers as _optimizers
@@ -31,6 +34,13 @@ from . import statistics as _statistics
 from . import suppression as _suppression
 from . import train as _train
 from . import unary as _unary
+
+
+class Fused(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.mat_mul = bind(tf, _fused.mat_mul)
+        self.conv2d = bind(tf, _fused.conv2d)
+        self.depthwise_conv2d = bind(tf, _fused.depthwise_conv2d)
 
 
 class Image(Namespace):
@@ -82,6 +92,7 @@ class Train(Namespace):
 class Ops(Engine):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
+        self.fused = Fused(self)
         self.image = Image(self)
         self.io = Io(self)
         self.losses = Losses(self)
@@ -120,6 +131,13 @@ class Ops(Engine):
     dot = _contraction.dot
     outer_product = _contraction.outer_product
     einsum = _contraction.einsum
+    conv1d = _convolution.conv1d
+    conv2d = _convolution.conv2d
+    conv3d = _convolution.conv3d
+    depthwise_conv2d = _convolution.depthwise_conv2d
+    separable_conv2d = _convolution.separable_conv2d
+    conv2d_transpose = _convolution.conv2d_transpose
+    conv3d_transpose = _convolution.conv3d_transpose
     tensor = _creation.tensor
     scalar = _creation.scalar
     tensor1d = _creation.tensor1d
@@ -172,6 +190,7 @@ class Ops(Engine):
     logical_xor = _logical.logical_xor
     logical_not = _logical.logical_not
     where = _logical.where
+    mat_mul = _matmul.mat_mul
     load_model = _models.load_model
     load_graph_model = _models.load_graph_model
     load_layers_model = _models.load_layers_model
