@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tfjs_reference._core.backend import Backend, Kernel
+from tfjs_reference._core.backend import Backend, Kernel, TensorFunction
 from tfjs_reference._core.engine import Engine
 from tfjs_reference._core.shapes import Layout
 from tfjs_reference._core.spec import Spec
@@ -14,7 +14,6 @@ from .code import word_count
 from .eager import eager_kernel
 from .heap import Block
 from .runtime import runtime
-
 
 # Smaller tensors are copied out, which is quicker than a loan and needs no import of NumPy.
 _LEND_FROM_BYTES = 16384
@@ -60,3 +59,8 @@ class WasmBackend(Backend):
         if any(layout.dtype == "string" for layout in (*inputs, *spec.outputs)):
             return reference_kernel(tf, spec)
         return eager_kernel(tf, spec, inputs)
+
+    def compiled(self, tf: Engine, function: TensorFunction, *, stateful: bool) -> TensorFunction:
+        from .._plan.compiled import Compiled
+
+        return Compiled(tf, function, stateful=stateful)
