@@ -5,6 +5,7 @@ import weakref
 from unittest import mock
 
 import tfjs_wasm
+from tfjs_wasm._plan.profile import recording
 from tfjs_wasm._runtime import eager
 from tfjs_wasm._runtime.runtime import runtime
 
@@ -27,7 +28,9 @@ class GuardedBlock:
         whole = bytes(runtime.bytes[self.outer.address : self.address + self.size + len(GUARD)])
         assert whole.startswith(GUARD), "a kernel wrote before a buffer"
         assert whole.endswith(GUARD), "a kernel wrote past a buffer"
-        assert self.sealed in (None, whole), "a kernel wrote to an input"
+        # A profile runs a plan in steps, and so writes to its arena many times.
+        stepping = recording.get() is not None
+        assert stepping or self.sealed in (None, whole), "a kernel wrote to an input"
         self.sealed = whole
 
 

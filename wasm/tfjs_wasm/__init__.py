@@ -108,6 +108,7 @@ io = _tf.io
 is_finite = _tf.is_finite
 is_inf = _tf.is_inf
 is_nan = _tf.is_nan
+jit = _tf.jit
 keep = _tf.keep
 leaky_relu = _tf.leaky_relu
 less = _tf.less
@@ -328,6 +329,7 @@ __all__ = [
     "is_finite",
     "is_inf",
     "is_nan",
+    "jit",
     "keep",
     "leaky_relu",
     "less",

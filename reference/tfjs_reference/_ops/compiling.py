@@ -107,11 +107,12 @@ def jit(tf: Ops, function: Callable[P, R]) -> Callable[P, R]:
         call = _outline(tf, (args, kwargs), inputs)
         key = call, tuple([x._layout for x in inputs])
         try:
-            run = calls.get(key)
+            hash(key)
         except TypeError as error:
             raise TraceError(
                 f"an argument is not a tensor and has no hash ({error})", "jit"
             ) from None
-        return cast(R, (run or calls.put(key, _specialized(tf, function, call)))(inputs))
+        run = calls.get(key) or calls.put(key, _specialized(tf, function, call))
+        return cast(R, run(inputs))
 
     return compiled

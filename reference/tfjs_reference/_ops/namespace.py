@@ -5,6 +5,7 @@ from .._core.engine import Engine
 from .._core.namespace import Namespace, bind
 from . import activations as _activations
 from . import binary as _binary
+from . import compiling as _compiling
 from . import complex_numbers as _complex_numbers
 from . import contraction as _contraction
 from . import convolution as _convolution
@@ -125,6 +126,7 @@ class Ops(Engine):
     div_no_nan = _binary.div_no_nan
     add_n = _binary.add_n
     bitwise_and = _binary.bitwise_and
+    jit = _compiling.jit
     complex = _complex_numbers.complex
     real = _complex_numbers.real
     imag = _complex_numbers.imag

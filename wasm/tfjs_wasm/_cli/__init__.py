@@ -8,10 +8,10 @@ import sys
 from collections.abc import Sequence
 
 from tfjs_reference._core.errors import TfjsError
-from tfjs_wasm._cli import inspect, run
+from tfjs_wasm._cli import bench, inspect, run
 from tfjs_wasm._cli.terminal import complain
 
-_COMMANDS = {"inspect": inspect, "run": run}
+_COMMANDS = {"inspect": inspect, "run": run, "bench": bench}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

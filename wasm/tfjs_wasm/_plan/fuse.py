@@ -6,11 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import inf, isnan
 
-from tfjs_reference._specs.convolution import Conv, ConvBackpropInput, DepthwiseConv
-from tfjs_reference._specs.matmul import MatMul
-
 from tfjs_reference._core.tensor import Tensor
+from tfjs_reference._specs.convolution import Conv, ConvBackpropInput, DepthwiseConv
 from tfjs_reference._specs.elementwise import Elementwise
+from tfjs_reference._specs.matmul import MatMul
 from tfjs_reference._specs.movement import Pad
 
 from .graph import Graph, Node, Pass, is_constant, viewed
