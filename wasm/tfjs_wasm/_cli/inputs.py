@@ -91,7 +91,7 @@ def made_up_inputs(ports: Sequence[Port], preparation: Preparation) -> dict[str,
         high = 1 if port.dtype == "float32" else 255 if is_picture else 2
         low, high = preparation.value_range or (0, high)
         sizes = [1 if size is None else size for size in shape]
-        x = tf.random_uniform(sizes, low, high, "float32", int(random.integers(1, 2**31)))
+        x = tf.tensor(random.uniform(low, high, sizes))
         inputs[port.name] = tf.cast(x if port.dtype == "float32" else tf.floor(x), port.dtype)
     return inputs
 
