@@ -3,6 +3,6 @@
 Rules are written in ops, which an outer tape records in turn, so higher orders need no more.
 """
 
-from . import elementwise, movement, reduction
+from . import elementwise, images, movement, products, reduction
 
-__all__ = ["elementwise", "movement", "reduction"]
+__all__ = ["elementwise", "images", "movement", "products", "reduction"]

@@ -7,7 +7,15 @@ from math import inf, nan, prod
 from .._core.shapes import positions, strides_of
 from .._core.types import Shape
 from .._core.windows import covered
-from .._specs.pooling import AvgPoolGrad, Dilation, DilationGrad, MaxPoolGrad, Pool, PoolArgmax
+from .._specs.pooling import (
+    AvgPoolGrad,
+    Dilation,
+    DilationArgmax,
+    DilationGrad,
+    MaxPoolGrad,
+    Pool,
+    PoolArgmax,
+)
 from .registry import Array, kernel
 
 # Where tfjs starts looking for a dilation's maximum: Number.MIN_SAFE_INTEGER.
@@ -57,7 +65,7 @@ def pool(spec: Pool, x: Array) -> Iterator[float]:
 
 @kernel(PoolArgmax)
 def pool_argmax(spec: PoolArgmax, x: Array) -> Iterator[int]:
-    for _, position in _maxima(spec.forward, x):
+    for _, position in _maxima(spec.forward, x, last=len(spec.forward.window) == 3):
         yield position if spec.include_batch or position < 0 else position % x.strides[0]
 
 
@@ -94,6 +102,12 @@ def _largest_sums(spec: Dilation, x: Array, filter: Array) -> Iterator[tuple[flo
 @kernel(Dilation)
 def dilation(spec: Dilation, x: Array, filter: Array) -> Iterator[float]:
     return (best for best, _, _ in _largest_sums(spec, x, filter))
+
+
+@kernel(DilationArgmax)
+def dilation_argmax(spec: DilationArgmax, x: Array, filter: Array) -> Iterator[int]:
+    for _, cell, tap in _largest_sums(spec.forward, x, filter):
+        yield cell if spec.of == "x" else tap
 
 
 @kernel(DilationGrad)

@@ -31,7 +31,7 @@ def blend(images: Array, image: int, row: Tap, column: Tap, channel: int) -> flo
 
 def _taps(spec: Resize | ResizeGrad, old: int, new: int) -> Iterator[Tap]:
     """Where each pixel of an axis of size `new` lies on one of size `old`."""
-    shift = 0.5 if isinstance(spec, Resize) and spec.half_pixel_centers else 0
+    shift = 0.5 if spec.half_pixel_centers else 0
     for i in range(new):
         ratio = (old - 1) / (new - 1) if spec.align_corners and new > 1 else old / new
         place = ratio * (i + shift)

@@ -24,6 +24,7 @@ class PoolArgmax(Spec):
     """Input: x. The flat position of each maximum of `forward`, or -1 if there is none.
 
     Positions count from the start of x if `include_batch`, and otherwise from that of the image.
+    Ties go as in `MaxPoolGrad`.
     """
 
     forward: Pool
@@ -55,6 +56,14 @@ class Dilation(Spec):
     """Inputs: x, of the output's dtype, and a filter. The largest x + filter in each window."""
 
     windows: Windows
+
+
+@dataclass(frozen=True)
+class DilationArgmax(Spec):
+    """Inputs: x and the filter. Where each first largest sum lies in the input `of`, or -1."""
+
+    forward: Dilation
+    of: Literal["x", "filter"]
 
 
 @dataclass(frozen=True)

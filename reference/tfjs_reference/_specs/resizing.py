@@ -21,9 +21,9 @@ class Resize(Spec):
 class ResizeGrad(Spec):
     """Input: float32 dy, shaped like the output of `Resize`. `shape` is that of the images.
 
-    Adds each value of dy to the pixels that it was read from. As in tfjs, those are found as if
-    `half_pixel_centers` were false.
+    Adds each value of dy to the pixels that it was read from.
     """
 
     method: ResizeMethod
     align_corners: bool
+    half_pixel_centers: bool

@@ -8,6 +8,7 @@ from tfjs_reference._core.windows import Windows
 from tfjs_reference._specs.pooling import (
     AvgPoolGrad,
     Dilation,
+    DilationArgmax,
     DilationGrad,
     MaxPoolGrad,
     Pool,
@@ -78,21 +79,21 @@ def pool(code: Code, spec: Pool, out: Buffer, x: Buffer) -> None:
         x = y
 
 
-def _argmax(code: Code, spec: Pool, out: Buffer, x: Buffer, *, batched: bool, last: bool) -> None:
-    settings = *_of(spec, x.shape), x.kind == "i32", batched, last
+def _argmax(code: Code, spec: Pool, out: Buffer, x: Buffer, *, batched: bool) -> None:
+    settings = *_of(spec, x.shape), x.kind == "i32", batched, len(spec.window) == 3
     code.call("pool_argmax", out, x, *settings, flops=out.size * prod(spec.window))
 
 
 @lowers(PoolArgmax)
 def pool_argmax(code: Code, spec: PoolArgmax, out: Buffer, x: Buffer) -> None:
-    _argmax(code, spec.forward, out, x, batched=spec.include_batch, last=False)
+    _argmax(code, spec.forward, out, x, batched=spec.include_batch)
 
 
 @lowers(MaxPoolGrad)
 def max_pool_grad(code: Code, spec: MaxPoolGrad, dx: Buffer, x: Buffer, dy: Buffer) -> None:
     places = code.scratch(dy.size, dtype="int32")
     if dy.size:
-        _argmax(code, spec.forward, places, x, batched=False, last=len(spec.forward.window) == 3)
+        _argmax(code, spec.forward, places, x, batched=False)
     code.call("pool_route", dx, places, dy, dx.shape[0], flops=4 * dy.size)
 
 
@@ -116,6 +117,13 @@ def _dilate(code: Code, spec: Dilation, out: Buffer, x: Buffer, filter: Buffer, 
 @lowers(Dilation)
 def dilation(code: Code, spec: Dilation, out: Buffer, x: Buffer, filter: Buffer) -> None:
     _dilate(code, spec, out, x, filter, "sum")
+
+
+@lowers(DilationArgmax)
+def dilation_argmax(
+    code: Code, spec: DilationArgmax, out: Buffer, x: Buffer, filter: Buffer
+) -> None:
+    _dilate(code, spec.forward, out, x, filter, spec.of)
 
 
 @lowers(DilationGrad)

@@ -9,8 +9,7 @@ from .strided import fill, window
 
 
 def _taps(code: Code, spec: Resize | ResizeGrad, old: Shape, new: Shape) -> list[Buffer]:
-    centers = isinstance(spec, Resize) and spec.half_pixel_centers
-    convention = spec.method == "nearest", spec.align_corners, centers
+    convention = spec.method == "nearest", spec.align_corners, spec.half_pixel_centers
     return [
         code.derive("resize_taps", [new[axis], 3], old[axis], step, *convention)
         for axis, step in ((1, old[2] * old[3]), (2, old[3]))

@@ -1,0 +1,92 @@
+"""Gradients of matrix products and convolutions."""
+
+from __future__ import annotations
+
+from math import prod
+from typing import TYPE_CHECKING
+
+from .._core.tensor import Tensor
+from .._specs.convolution import (
+    Conv,
+    ConvBackpropFilter,
+    ConvBackpropInput,
+    Convolution,
+    DepthwiseBackpropFilter,
+    DepthwiseBackpropInput,
+    DepthwiseConv,
+)
+from .._specs.matmul import MatMul
+from .registry import Applied, Gradients, floats, gradient
+
+if TYPE_CHECKING:
+    from .._ops.namespace import Ops
+
+
+def _summed_over_repeats(stack: Tensor, operand: Tensor) -> Tensor:
+    """The shorter stack of a product repeats from its start."""
+    if stack.shape == operand.shape:
+        return stack
+    if not stack.size:
+        return stack._tf.zeros(operand.shape)
+    return stack.as2d(-1, operand.size).sum(0).reshape(operand.shape)
+
+
+@gradient(MatMul)
+def mat_mul(tf: Ops, op: Applied[MatMul]) -> Gradients:
+    (a, b), dy = map(floats, op.inputs), op.dy
+    flip_a, flip_b = op.spec.transpose_a, op.spec.transpose_b
+
+    def of_a() -> Tensor:
+        da = tf.mat_mul(b, dy, flip_b, True) if flip_a else tf.mat_mul(dy, b, False, not flip_b)
+        return _summed_over_repeats(da, a)
+
+    def of_b() -> Tensor:
+        left, right = a, dy
+        if b.rank == 2 < a.rank and not flip_a:
+            # One product of tall matrices does the sum over the stack too.
+            left, right = (x.as2d(prod(x.shape[:-1]), x.shape[-1]) for x in (a, dy))
+        if flip_b:
+            return _summed_over_repeats(tf.mat_mul(right, left, True, flip_a), b)
+        return _summed_over_repeats(tf.mat_mul(left, right, not flip_a, False), b)
+
+    return [of_a, of_b]
+
+
+def _register(
+    forward: type[Convolution], for_x: type[Convolution], for_filter: type[Convolution]
+) -> None:
+    """The three kernels are the three gradients of `sum(conv(x, filter) * dy)`.
+
+    That is linear in each of x, the filter and dy, so the gradients of each are the other two.
+    """
+
+    def run(
+        kind: type[Convolution], op: Applied[Convolution], of: Tensor, first: Tensor, second: Tensor
+    ) -> Tensor:
+        spec = kind(of.shape, "float32", op.spec.strides, op.spec.dilations, op.spec.paddings)
+        return of._tf.run(spec, floats(first), floats(second))
+
+    @gradient(forward)
+    def convolution(tf: Ops, op: Applied[Convolution]) -> Gradients:
+        x, filter = op.inputs
+        return [
+            lambda: run(for_x, op, x, op.dy, filter),
+            lambda: run(for_filter, op, filter, x, op.dy),
+        ]
+
+    @gradient(for_x)
+    def transposed(tf: Ops, op: Applied[Convolution]) -> Gradients:
+        dy, filter = op.inputs
+        return [
+            lambda: run(forward, op, dy, op.dy, filter),
+            lambda: run(for_filter, op, filter, op.dy, dy),
+        ]
+
+    @gradient(for_filter)
+    def correlation(tf: Ops, op: Applied[Convolution]) -> Gradients:
+        x, dy = op.inputs
+        return [lambda: run(for_x, op, x, dy, op.dy), lambda: run(forward, op, dy, x, op.dy)]
+
+
+_register(Conv, ConvBackpropInput, ConvBackpropFilter)
+_register(DepthwiseConv, DepthwiseBackpropInput, DepthwiseBackpropFilter)
