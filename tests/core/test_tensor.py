@@ -140,3 +140,24 @@ def test_ported_memory_checks_balance(tf):
     assert tf.memory().num_tensors == before + 1
     kept.dispose()
     assert tf.memory().num_tensors == before
+
+
+def test_slices_may_reach_far_past_the_end(tf):
+    x = tf.tensor([1, 2, 3])
+    assert x[-(2**70) : 2**70].data() == [1, 2, 3]
+    assert x[:: -(2**70)].data() == [3]
+
+
+def test_membership_and_formatting(tf):
+    x = tf.tensor([[1, 2], [3, 4]])
+    assert (3 in x, 5 in x) == (True, False)
+    assert f"{x.mean():.2f} {x}" == f"2.50 {x!r}"
+
+
+def test_a_complex_buffer_takes_zero_and_refuses_junk(tf):
+    buffer = tf.complex([1], [2]).buffer()
+    buffer.set(0j, 0)
+    assert buffer.to_tensor().data() == [0j]
+    buffer.values[0] = "junk"
+    with pytest.raises(tf.TfjsError, match="must be a number"):
+        buffer.to_tensor()

@@ -124,4 +124,7 @@ class ModuleSide(Side):
             parameters = list(inspect.signature(member).parameters.values())
             args = [parameters[i].default if arg is DEFAULT else arg for i, arg in enumerate(args)]
             args = [None if arg is inspect.Parameter.empty else arg for arg in args]
-        return member(*args, **self.evaluate(call.options, names))
+        return self.invoke(call.op, member, args, self.evaluate(call.options, names))
+
+    def invoke(self, op: str, function: Any, args: list[Any], options: dict[str, Any]) -> Any:
+        return function(*args, **options)

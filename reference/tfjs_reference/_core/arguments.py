@@ -9,24 +9,30 @@ from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 from . import dtypes
-from .errors import TfjsError, TfjsTypeError
-from .limits import MAX_RANK
+from .errors import TfjsError, TfjsMemoryError, TfjsTypeError
+from .limits import MAX_ELEMENTS, MAX_RANK
 from .types import DType, Shape
 
 T = TypeVar("T")
 
 
+class _Quoter(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        # Python refuses to write out an integer of thousands of digits.
+        return "a huge integer" if x.bit_length() > 128 else repr(x)
+
+
 def shown(value: object) -> str:
     """A value as a message quotes it, shortened if it is long."""
-    if isinstance(value, int) and value.bit_length() > 128:
-        return "a huge integer"
-    return reprlib.repr(value)
+    return _Quoter().repr(value)
 
 
 def number(value: Any, name: str) -> float:
     if type(value) is float:
         return value
-    if isinstance(value, str | bytes) or getattr(value, "shape", ()) != ():
+    # float() would parse text, and drop the imaginary part of a NumPy number.
+    is_real = getattr(getattr(value, "dtype", None), "kind", "f") in "fiub"
+    if isinstance(value, str | bytes | bytearray) or not is_real or getattr(value, "shape", ()):
         raise TfjsTypeError(f"{name} must be a number, got {shown(value)}")
     try:
         return float(value)
@@ -66,6 +72,8 @@ def items(value: Any, name: str, length: int | None = None) -> Sequence[Any]:
         raise TfjsTypeError(f"{name} must be a list, got {shown(value)}")
     if length is not None and len(value) != length:
         raise TfjsError(f"{name} must have {length} entries, got {len(value)}")
+    if len(value) > MAX_ELEMENTS:
+        raise TfjsMemoryError(f"{name} is past the limit of {MAX_ELEMENTS:,} entries")
     return value if isinstance(value, Sequence) else list(value.tolist())
 
 

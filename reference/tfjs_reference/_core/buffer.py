@@ -38,9 +38,11 @@ class TensorBuffer:
         if self.dtype == "string":
             self.values[position] = text_bytes(value, "value").decode(errors="surrogateescape")
         else:
-            number = value if isinstance(value, complex) and self.dtype == "complex64" else None
-            stored = dtypes.store([number or arguments.number(value, "value")], self.dtype)
-            self.values[position] = stored[0]
+            self.values[position] = dtypes.store([self._number(value)], self.dtype)[0]
+
+    def _number(self, value: Any) -> complex:
+        is_complex = isinstance(value, complex) and self.dtype == "complex64"
+        return complex(value) if is_complex else arguments.number(value, "value")
 
     def get(self, *index: int) -> Any:
         """The value at `index`."""
@@ -78,6 +80,8 @@ class TensorBuffer:
                 else text_bytes(v, "values")
                 for v in values
             ]
+        elif self.dtype == "complex64":  # A plain list, which takes anything.
+            values = [self._number(value) for value in values]
         return self._tf.from_values(values, self.shape, self.dtype)
 
     def __repr__(self) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from . import arguments
-from .errors import TfjsIndexError, TfjsTypeError
+from .errors import TfjsError, TfjsIndexError, TfjsTypeError
+from .limits import MAX_DIMENSION
 
 if TYPE_CHECKING:
     from .._ops.namespace import Ops
@@ -14,6 +15,21 @@ if TYPE_CHECKING:
 
 def select(tf: Ops, x: Tensor, key: Any) -> Tensor:
     """Index by integers, slices, None and an ellipsis, or by one list of rows or mask."""
+    try:
+        return _select(tf, x, key)
+    except TfjsError as error:
+        error.op = "indexing"
+        raise
+
+
+def _slice_part(value: Any, default: int) -> int:
+    """Python's slices may reach any distance past the end."""
+    if isinstance(value, int):
+        return max(-MAX_DIMENSION - 1, min(value, MAX_DIMENSION))
+    return default if value is None else arguments.integer(value, "each part of a slice")
+
+
+def _select(tf: Ops, x: Tensor, key: Any) -> Tensor:
     if x.dtype == "complex64":
         return tf.complex(select(tf, tf.real(x), key), select(tf, tf.imag(x), key))
     if not isinstance(key, tuple) and arguments.is_list(key):
@@ -21,7 +37,7 @@ def select(tf: Ops, x: Tensor, key: Any) -> Tensor:
     parts = key if isinstance(key, tuple) else (key,)
     consumed = sum(part is not None and part is not ... for part in parts)
     if consumed > x.rank:
-        raise TfjsIndexError(f"{consumed} indices for a tensor of rank {x.rank}", "indexing")
+        raise TfjsIndexError(f"{consumed} indices for a tensor of rank {x.rank}")
     # strided_slice's masks, in its order: begin, end, ellipsis, new axis, shrink.
     masks = [0] * 5
     begin, end, strides = [0] * len(parts), [0] * len(parts), [1] * len(parts)
@@ -29,15 +45,14 @@ def select(tf: Ops, x: Tensor, key: Any) -> Tensor:
         if isinstance(part, slice):
             masks[0] |= (part.start is None) << i
             masks[1] |= (part.stop is None) << i
-            begin[i], end[i] = part.start or 0, part.stop or 0
-            strides[i] = 1 if part.step is None else part.step
+            begin[i], end[i] = _slice_part(part.start, 0), _slice_part(part.stop, 0)
+            strides[i] = _slice_part(part.step, 1)
         elif part is ... or part is None:
             masks[2 if part is ... else 3] |= 1 << i
         elif isinstance(part, bool) or arguments.is_list(part) or not hasattr(part, "__index__"):
             raise TfjsTypeError(
                 f"{arguments.shown(part)} is not an integer, a slice, None or ...; "
-                "use gather() for lists of indices on inner axes",
-                "indexing",
+                "use gather() for lists of indices on inner axes"
             )
         else:
             masks[4] |= 1 << i

@@ -76,6 +76,9 @@ class Operators(Chained):
     def __getitem__(self, key: Any) -> Tensor:
         return select(self._tf, self._tf.clone(self), key)
 
+    def __contains__(self, value: TensorLike) -> bool:
+        return any(self._tf.equal(self, value).data())
+
     def as_scalar(self) -> Tensor:
         """Reshape a tensor of one element to rank 0."""
         return self._tf.reshape(self, [])

@@ -129,6 +129,9 @@ class Tensor(Operators):
     def __repr__(self) -> str:
         return self.to_string()
 
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         import numpy as np
 
