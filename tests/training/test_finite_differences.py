@@ -53,9 +53,13 @@ def second_order(f):
     """A function of the gradient of `f`, which is bent first so that no gradient is constant."""
 
     def bent(*xs):
-        return sum(x.square().mean() for x in xs) + f(*xs).sin().sum()
+        return sum(x.square().mean() for x in xs) + (f(*xs) / 4).softplus().sum()
 
-    return lambda *xs: tf.concat([dx.flatten().sin() for dx in tf.grads(bent)(xs)])
+    def weighted(*xs):
+        flat = tf.concat([dx.flatten() for dx in tf.grads(bent)(xs)])
+        return flat * (tf.range(0, flat.size).cos() * 16)
+
+    return weighted
 
 
 @functools.cache

@@ -14,16 +14,17 @@ from .work import Benchmark
 ORACLE = "tfjs-cpu"
 # tfjs-cpu is taken to need at least this many times our time, when deciding to skip it.
 _ORACLE_SLOWNESS = 100
-_TURN_SECONDS = 0.01
+# A batch is short, so that on a busy machine some batches still run undisturbed.
+_BATCH_SECONDS, _TURN_SECONDS = 0.001, 0.015
 _WARM_UP_SECONDS, _SCRIPT_WARM_UP_SECONDS = 0.04, 1.0
 # Work that takes this long is not repeated on tfjs-cpu, whose warm-up is lost in it.
-_ONCE_SECONDS = 0.1
+_ONCE_SECONDS = 0.2
 
 
 @dataclass
 class Timing:
     seconds: float | None = None
-    """The time of one call, in the best turn."""
+    """The time of one call, in the best batch."""
     calls: int = 0
     note: str | None = None
     """Why there is no time."""
@@ -41,18 +42,29 @@ class Result:
         return other / own if own and other else None
 
 
-def _warm_up(runner: Runner, benchmark: Benchmark) -> tuple[int, float]:
-    """Find how many calls fill a turn, and what one takes."""
-    count, spent = 1, 0.0
+def _warm_up(runner: Runner, benchmark: Benchmark) -> float:
+    """Repeat the work until it runs at full speed, and give the seconds of one call."""
+    count, spent, each = 1, 0.0, math.inf
     while True:
-        seconds = runner.repeat(count)
+        (seconds,) = runner.repeat(count, 1)
         spent += seconds
-        each = max(seconds / count, 1e-9)
-        count = math.ceil(min(10 * count, _TURN_SECONDS / each))
+        each = min(each, max(seconds / count, 1e-9))
+        count = math.ceil(min(10 * count, _BATCH_SECONDS / each))
         # Where most of the time goes to JavaScript, V8 needs many calls to compile it well.
         is_script = isinstance(runner, Tfjs) and (each < 1e-4 or benchmark.mode == "training")
         if spent >= (_SCRIPT_WARM_UP_SECONDS if is_script else _WARM_UP_SECONDS):
-            return count, each
+            return each
+
+
+def _take_turn(runner: Runner, each: float, timing: Timing) -> None:
+    count = math.ceil(_BATCH_SECONDS / each)
+    batches = math.ceil(_TURN_SECONDS / (count * each))
+    try:
+        best = min(runner.repeat(count, batches)) / count
+        timing.seconds = min(timing.seconds or math.inf, best)
+        timing.calls += count * batches
+    except NoTime as reason:
+        timing.seconds, timing.note = None, str(reason)
 
 
 def _check(
@@ -76,32 +88,31 @@ def _check(
 
 
 def race(benchmark: Benchmark, runners: Sequence[Runner], rounds: int, budget: float) -> Result:
-    """`runners` start with ours. tfjs-cpu sits out if one call should take over `budget` seconds."""
+    """`runners` start with ours.
+
+    tfjs-cpu sits out if a call should take over `budget` seconds and another rival can be judge.
+    """
     args, options = benchmark.inputs()
     timings = {runner.name: Timing() for runner in runners}
     values: dict[Runner, Value] = {}
-    counts: dict[Runner, int] = {}
+    estimates: dict[Runner, float] = {}
     expected = 0.0
     for runner in runners:
         timing = timings[runner.name]
         try:
-            if runner.name == ORACLE and expected > budget:
+            has_judge = any(not other.is_ours for other in values)
+            if runner.name == ORACLE and expected > budget and has_judge:
                 raise NoTime(f"skipped: expected to take over {budget:g} s")
             seconds, values[runner] = runner.prepare(benchmark, args, options)
             if runner.name == ORACLE and seconds > _ONCE_SECONDS:
                 timing.seconds, timing.calls = seconds, 1
                 continue
-            counts[runner], seconds = _warm_up(runner, benchmark)
-            expected = expected or seconds * _ORACLE_SLOWNESS
+            estimates[runner] = _warm_up(runner, benchmark)
+            expected = expected or estimates[runner] * _ORACLE_SLOWNESS
         except NoTime as reason:
             timing.note = str(reason)
     for _ in range(rounds):
-        for runner, count in counts.items():
-            timing = timings[runner.name]
-            try:
-                if not timing.note:
-                    timing.seconds = min(timing.seconds or math.inf, runner.repeat(count) / count)
-                    timing.calls += count
-            except NoTime as reason:
-                timing.seconds, timing.note = None, str(reason)
+        for runner, each in estimates.items():
+            if not timings[runner.name].note:
+                _take_turn(runner, each, timings[runner.name])
     return Result(benchmark, timings, _check(benchmark, values, timings))

@@ -37,8 +37,8 @@ class Runner(ABC):
         """Take in the inputs and then do the work once: the seconds that took, and the result."""
 
     @abstractmethod
-    def repeat(self, count: int) -> float:
-        """The seconds that the prepared work takes `count` times, freeing each result."""
+    def repeat(self, count: int, batches: int) -> list[float]:
+        """The seconds of each batch, which does the work `count` times and frees each result."""
 
 
 class _InProcess(Runner):
@@ -50,7 +50,10 @@ class _InProcess(Runner):
         result = work()
         return time.perf_counter() - start, result
 
-    def repeat(self, count: int) -> float:
+    def repeat(self, count: int, batches: int) -> list[float]:
+        return [self._batch(count) for _ in range(batches)]
+
+    def _batch(self, count: int) -> float:
         work, start = self._work, time.perf_counter()
         for _ in itertools.repeat(None, count):
             work()
@@ -77,10 +80,10 @@ class Ours(_InProcess):
         seconds, result = self._first(as_function(tfjs_wasm, benchmark, args, options))
         return seconds, to_value(result)
 
-    def repeat(self, count: int) -> float:
+    def repeat(self, count: int, batches: int) -> list[float]:
         if self._take_turn():
             self._work()  # Starts the workers, which a program does only once.
-        return super().repeat(count)
+        return super().repeat(count, batches)
 
 
 class NumPy(_InProcess):
@@ -117,8 +120,8 @@ class Tfjs(Runner):
         seconds, result = self._ask(mode=benchmark.mode, op=benchmark.op, args=listed)
         return seconds, result
 
-    def repeat(self, count: int) -> float:
-        return float(self._ask(repeat=count))
+    def repeat(self, count: int, batches: int) -> list[float]:
+        return list(self._ask(count=count, batches=batches))
 
 
 @contextlib.contextmanager

@@ -43,18 +43,19 @@ loadTfjs(process.argv[2], process.argv[3]).then((tf) => {
     });
   }
 
-  function repeat(count) {
+  function batch(count) {
     const start = performance.now();
     for (let i = 0; i < count; i++) {
       const result = work();
       if (result.dispose) result.dispose();
       else tf.dispose(result);
     }
-    return { result: secondsSince(start) };
+    return secondsSince(start);
   }
 
   return serve((request) => {
     if (request.describe) return { result: `${tf.version.tfjs} on Node ${process.version}` };
-    return request.repeat ? repeat(request.repeat) : prepare(request);
+    if (!request.batches) return prepare(request);
+    return { result: Array.from({ length: request.batches }, () => batch(request.count)) };
   });
 });

@@ -117,6 +117,8 @@ def axes(value: Any, rank: int, name: str = "axis") -> tuple[int, ...]:
     """One axis or several, in rising order; None means all."""
     if value is None:
         return tuple(range(rank))
+    if type(value) is int and -rank <= value < rank:
+        return (value % rank,)
     listed = [
         axis(item, rank, name) for item in (items(value, name) if is_list(value) else [value])
     ]

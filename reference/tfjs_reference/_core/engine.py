@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import operator
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from .variable import Variable
 
 _CACHED_KERNELS = 2048
+_layout_of = operator.attrgetter("_layout")
 
 
 class Tape(Protocol):
@@ -128,7 +130,7 @@ class Engine:
 
     def run(self, spec: Spec, *inputs: Tensor) -> Tensor:
         """Run a kernel that has one output."""
-        return self.run_many(spec, *inputs)[0]
+        return (self.run_many(spec, *inputs) if self.watchers else self.execute(spec, inputs))[0]
 
     def run_many(self, spec: Spec, *inputs: Tensor) -> list[Tensor]:
         """Run a kernel that has any number of outputs."""
@@ -144,7 +146,7 @@ class Engine:
         """Run a kernel now, unseen by tapes and tracers."""
         if type(spec) is Reshape:
             return [Tensor(self, Layout(spec.shape, spec.dtype).checked(), inputs[0]._storage)]
-        key = (spec, *[tensor._layout for tensor in inputs])
+        key = (spec, *map(_layout_of, inputs))
         kernel = self.kernels.get(key) or self.prepare(key, spec, inputs)
         try:
             return kernel(*inputs)

@@ -35,6 +35,10 @@ class Variable(Tensor):
             raise TfjsError(
                 f"new_value must have shape {list(self.shape)}, got {list(value.shape)}"
             )
+        self._set(value)
+
+    def _set(self, value: Tensor) -> None:
+        """`assign`, for a tensor that is known to fit."""
         tracer = self._tf.thread.tracer
         if tracer:
             tracer.assign(self, value)

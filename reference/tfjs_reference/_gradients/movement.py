@@ -18,7 +18,7 @@ from .._specs.movement import (
     Transpose,
     Unslice,
 )
-from .registry import Applied, Gradients, gradient
+from .registry import Applied, Gradients, gradient, reshaped
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -32,7 +32,7 @@ def inverse(perm: Sequence[int]) -> list[int]:
 
 @gradient(Reshape)
 def reshape(tf: Ops, op: Applied[Reshape]) -> Gradients:
-    return [tf.run(Reshape(op.x.shape, "float32"), op.dy)]
+    return [reshaped(op.dy, op.x.shape)]
 
 
 @gradient(Transpose)

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from .._core.spec import Composite
 from .._core.tensor import Tensor
 from .._ops.reduction import reduced_shape
+from .._specs.movement import Tile
 from .._specs.reduction import ArgReduce, Cumulative, Reduce, Softmax
 from .movement import inverse
-from .registry import Applied, Gradients, floats, gradient
+from .registry import Applied, Gradients, floats, gradient, reshaped
 
 if TYPE_CHECKING:
     from .._ops.namespace import Ops
@@ -19,7 +20,13 @@ if TYPE_CHECKING:
 def _kept(op: Applied[Reduce], reduced: Tensor) -> Tensor:
     """Put the reduced axes back, with size 1."""
     shape = reduced_shape(op.x.shape, op.spec.axes, True)
-    return reduced if reduced.shape == shape else reduced.reshape(shape)
+    return reshaped(reduced, shape)
+
+
+def _spread(tf: Ops, op: Applied[Reduce], reduced: Tensor) -> Tensor:
+    """Repeat each value along the reduced axes."""
+    kept, shape = _kept(op, reduced), op.x.shape
+    return kept if kept.shape == shape else tf.run(Tile(shape, "float32"), kept)
 
 
 def _count(op: Applied[Reduce]) -> int:
@@ -28,12 +35,12 @@ def _count(op: Applied[Reduce]) -> int:
 
 @gradient(Reduce, "sum")
 def sum_(tf: Ops, op: Applied[Reduce]) -> Gradients:
-    return [tf.broadcast_to(_kept(op, op.dy), op.x.shape)]
+    return [_spread(tf, op, op.dy)]
 
 
 @gradient(Reduce, "mean")
 def mean(tf: Ops, op: Applied[Reduce]) -> Gradients:
-    return [tf.broadcast_to(_kept(op, op.dy) / _count(op), op.x.shape)]
+    return [_spread(tf, op, op.dy / _count(op))]
 
 
 @gradient(Reduce, "max", "min")
@@ -82,3 +89,13 @@ def softmax(tf: Ops, op: Applied[Softmax]) -> Gradients:
 @gradient(Composite, "log_softmax")
 def log_softmax(tf: Ops, op: Applied[Composite]) -> Gradients:
     return [op.dy - op.dy.sum(-1, True) * op.y.exp()]
+
+
+@gradient(Composite, "softmax_cross_entropy")
+def softmax_cross_entropy(tf: Ops, op: Applied[Composite]) -> Gradients:
+    labels, logits = map(floats, op.inputs)
+    dy = reshaped(op.dy, (*op.dy.shape, 1))
+    return [
+        lambda: -dy * tf.log_softmax(logits),
+        lambda: dy * (tf.softmax(logits) * tf.sum(labels, -1, True) - labels),
+    ]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
-from .._core.spec import Spec
+from .._core.spec import Reshape, Spec
 from .._core.tensor import Tensor
 from .._core.types import Shape
+from .._ops.reduction import reduced_shape
+from .._specs.reduction import Reduce
 
 if TYPE_CHECKING:
     from .._ops.namespace import Ops
@@ -69,11 +72,20 @@ def floats(x: Tensor) -> Tensor:
     return x if x.dtype == "float32" else x.to_float()
 
 
+def reshaped(dy: Tensor, shape: Shape) -> Tensor:
+    """`reshape` without its checks, for a shape that is known to fit."""
+    return dy if dy.shape == shape else dy._tf.run(Reshape(shape, dy.dtype), dy)
+
+
+@functools.lru_cache(maxsize=256)
+def _sum_of_copies(stretched: Shape, shape: Shape) -> Reduce:
+    added = len(stretched) - len(shape)
+    axes = tuple(i for i, size in enumerate(stretched) if i < added or size != shape[i - added])
+    return Reduce(reduced_shape(stretched, axes, False), "float32", "sum", axes)
+
+
 def summed_to(dy: Tensor, shape: Shape) -> Tensor:
     """Undo a broadcast: add up the gradients of all copies of each value."""
     if dy.shape == shape:
         return dy
-    added = dy.rank - len(shape)
-    axes = [i for i, size in enumerate(dy.shape) if i < added or size != shape[i - added]]
-    total = dy.sum(axes)
-    return total if total.shape == shape else total.reshape(shape)
+    return reshaped(dy._tf.run(_sum_of_copies(dy.shape, shape), dy), shape)

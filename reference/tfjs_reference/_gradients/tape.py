@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .._core.arguments import shown
 from .._core.errors import TfjsError, TfjsTypeError, public_caller
@@ -17,13 +17,8 @@ if TYPE_CHECKING:
     from .._ops.namespace import Ops
 
 
-class _Entry(NamedTuple):
-    spec: Spec
-    rule: Rule[Any]
-    inputs: Sequence[Tensor]
-    values: Sequence[Tensor]
-    """The inputs as they were: a variable may be assigned to before the walk back."""
-    outputs: Sequence[Tensor]
+_Entry: TypeAlias = "tuple[Spec, Rule[Any], Sequence[Tensor], Sequence[Tensor], Sequence[Tensor]]"
+"""A spec, its rule, its inputs, their values at the time (variables change), and its outputs."""
 
 
 def _refusal(spec: Spec, caller: str | None) -> Rule[Any]:
@@ -77,7 +72,7 @@ class Tape:
         dependent.update(map(id, outputs))
         rule = RULES.get(key_of(spec)) or _refusal(spec, public_caller())
         values = list(map(self._present_value, inputs)) if has_variables else inputs
-        self._entries.append(_Entry(spec, rule, inputs, values, tuple(outputs)))
+        self._entries.append((spec, rule, inputs, values, tuple(outputs)))
 
     def _present_value(self, x: Tensor) -> Tensor:
         if not isinstance(x, Variable):
@@ -86,6 +81,17 @@ class Tape:
             return x._snapshot()
         with self._tf.watching(self._outer, self._tf.thread.tracer):
             return self._tf.clone(x)
+
+    def _upstream(self, found: dict[int, Tensor | None], outputs: Sequence[Tensor]) -> list[Tensor]:
+        """Take the outputs' gradients out of `found`. The list is empty if all are zero."""
+        if len(outputs) == 1:
+            dy = found.pop(id(outputs[0]))
+            return [] if dy is None else [dy]
+        known = [found.pop(id(y), None) for y in outputs]
+        if all(dy is None for dy in known):
+            return []
+        pairs = zip(known, outputs, strict=True)
+        return [self._tf.zeros(y.shape) if dy is None else dy for dy, y in pairs]
 
     def gradients(self, y: Tensor, dy: Tensor) -> list[Tensor | None]:
         """The gradient for each source, or None if `y` is not made from it. Uses the tape up."""
@@ -96,12 +102,10 @@ class Tape:
             spec, rule, inputs, values, outputs = self._entries.pop()
             if found.keys().isdisjoint(map(id, outputs)):
                 continue
-            known = [found.pop(id(output), None) for output in outputs]
-            gradients: Gradients = [None] * len(inputs)
-            if any(d is not None for d in known):
-                pairs = zip(known, outputs, strict=True)
-                dys = [tf.zeros(output.shape) if d is None else d for d, output in pairs]
-                gradients = rule(tf, Applied(spec, values, outputs, dys))
+            dys = self._upstream(found, outputs)
+            gradients: Gradients = (
+                rule(tf, Applied(spec, values, outputs, dys)) if dys else [None] * len(inputs)
+            )
             for x, entry in zip(inputs, gradients, strict=True):
                 if id(x) in dependent:
                     dx, earlier = entry() if callable(entry) else entry, found.get(id(x))

@@ -10,7 +10,7 @@ from .._core import dtypes
 from .._core.errors import TfjsError, TfjsTypeError
 from .._core.shapes import broadcast
 from .._core.tensor import Tensor
-from .._core.types import DType, TensorLike
+from .._core.types import DType, Shape, TensorLike
 from .._specs.elementwise import Elementwise
 from .joining import check_alike
 
@@ -41,6 +41,8 @@ def _arithmetic(tf: Ops, rule: str, a: Any, b: Any) -> Tensor:
         a, b = tf.convert(a, "a"), tf.convert(b, "b")
     if not tf.watchers and (kernel := tf.kernels.get((rule, a._layout, b._layout))):
         return kernel(a, b)[0]
+    if a._layout[1] == "float32" == b._layout[1] and tf.watchers:
+        return tf.run(_on_floats(rule, a._layout[0], b._layout[0]), a, b)
     a, b = matched(tf, a, b)
     if a.dtype == "complex64":
         return _complex_arithmetic(tf, rule, a, b)
@@ -54,6 +56,11 @@ def _arithmetic(tf: Ops, rule: str, a: Any, b: Any) -> Tensor:
     if not tf.watchers and key not in tf.kernels:
         tf.prepare(key, spec, (a, b))
     return tf.run(spec, a, b)
+
+
+@functools.lru_cache(maxsize=256)
+def _on_floats(rule: str, a: Shape, b: Shape) -> Elementwise:
+    return Elementwise(broadcast(a, b), "float32", rule)
 
 
 def matched(

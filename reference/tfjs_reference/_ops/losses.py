@@ -223,5 +223,7 @@ def softmax_cross_entropy(
     if not logits.rank:
         raise TfjsError("logits must not be a scalar")
     labels = _smoothed(labels, label_smoothing, labels.shape[:2][-1])
-    logarithms = tf.as_one_op("log_softmax", logits - tf.log_sum_exp(logits, -1, True), logits)
-    return compute_weighted_loss(tf, -tf.sum(logarithms * labels, -1), weights, reduction)
+    with tf.watching((), tf.thread.tracer):
+        losses = tf.sum((tf.log_sum_exp(logits, -1, True) - logits) * labels, -1)
+    losses = tf.as_one_op("softmax_cross_entropy", losses, labels, logits)
+    return compute_weighted_loss(tf, losses, weights, reduction)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Literal
 
 from .._core import arguments, dtypes
-from .._core.shapes import with_axis
+from .._core.shapes import Layout, with_axis
 from .._core.tensor import Tensor
 from .._core.types import Axes, DType, Ints, Shape, TensorLike
 from .._specs.reduction import ArgReduce, Cumulative, Reduce, ReduceRule
@@ -36,12 +37,18 @@ def reduced_shape(shape: Shape, axes: Ints, keep_dims: bool) -> Shape:
 
 def _reduce(tf: Ops, rule: ReduceRule, x: Tensor, axis: Axes, keep_dims: bool) -> Tensor:
     axes = arguments.axes(axis, x.rank)
-    shape = reduced_shape(x.shape, axes, arguments.flag(keep_dims, "keep_dims"))
-    return tf.run(Reduce(shape, x.dtype, rule, axes), x)
+    return tf.run(_reduction(rule, x._layout, axes, arguments.flag(keep_dims, "keep_dims")), x)
+
+
+@functools.lru_cache(maxsize=256)
+def _reduction(rule: ReduceRule, x: Layout, axes: Shape, keep_dims: bool) -> Reduce:
+    return Reduce(reduced_shape(x.shape, axes, keep_dims), x.dtype, rule, axes)
 
 
 def _real(tf: Ops, x: TensorLike, at_least: DType = "bool") -> Tensor:
     x = tf.convert(x, "x", allowed=dtypes.REAL)
+    if x._layout[1] == "float32":
+        return x
     dtype = dtypes.upcast(x.dtype, at_least)
     return x if dtype == x.dtype else x.cast(dtype)
 
@@ -115,10 +122,10 @@ def log_sum_exp(tf: Ops, x: TensorLike, axis: Axes = None, keep_dims: bool = Fal
     >>> tf.log_sum_exp([1000, 1000])
     Tensor(1000.693, dtype=float32)
     """
-    x = _real(tf, x, "int32")
+    x, keep_dims = _real(tf, x, "int32"), arguments.flag(keep_dims, "keep_dims")
     largest = max(tf, x, axis, True)
     logarithm = tf.log(sum(tf, tf.exp(tf.sub(x, largest)), axis, keep_dims))
-    return tf.add(tf.reshape(largest, logarithm.shape), logarithm)
+    return tf.add(largest if keep_dims else tf.reshape(largest, logarithm.shape), logarithm)
 
 
 def _arg_reduce(tf: Ops, rule: Literal["max", "min"], x: TensorLike, axis: int) -> Tensor:

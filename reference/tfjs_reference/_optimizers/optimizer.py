@@ -110,7 +110,7 @@ class Optimizer:
         return VariableGrads(cost, by_name(pairs))
 
     def apply_gradients(self, variable_gradients: Mapping[Any, Any] | Sequence[Any]) -> None:
-        """Take one step. Give a dict, or pairs, of a variable or its name and a gradient or None."""
+        """Take one step, from a dict or pairs: a variable or its name, and a gradient or None."""
         tf = self._tf
         pairs: Pairs = []
         for key, given in _entries(variable_gradients, "variable_gradients"):
@@ -152,7 +152,7 @@ class Optimizer:
                 changed += variable, *slots
                 inputs += grad, variable._snapshot(), *[slot._snapshot() for slot in slots]
         for variable, value in zip(changed, self._step(inputs), strict=True):
-            variable.assign(value)
+            variable._set(value)
 
     @property
     def iterations(self) -> int:

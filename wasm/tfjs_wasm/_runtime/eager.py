@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 from functools import partial
+from operator import attrgetter
 
 from tfjs_reference._core.backend import Kernel
 from tfjs_reference._core.engine import Engine
@@ -20,6 +21,8 @@ from .runtime import RUNNING, STATUS_WORD, runtime
 # Below this many words and flops, no kernel would share its work.
 SMALL = 4096
 
+_storage_of, _address_of = attrgetter("_storage"), attrgetter("address")
+
 
 def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
     """Lower a spec to a program whose slots are the inputs, the outputs, and then scratch."""
@@ -33,15 +36,17 @@ def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
     small = sum(code.slot_words) + sum(command.flops for command in code.commands) < SMALL
     if small and len(layouts) == len(sizes) == 1 and len(inputs) == 2:
         return _small_binary_kernel(tf, program, specs, layouts[0], sizes[0])
+    allocate = runtime.heap.allocate
 
     def run(*tensors: Tensor) -> list[Tensor]:
         if not (small or runtime.workers.started):
             runtime.start_workers()
         # Holding the blocks keeps them alive even if another thread assigns to a variable.
-        blocks = [tensor._storage for tensor in tensors]
-        fresh = list(map(runtime.heap.allocate, sizes))
-        runtime.run(program, [block.address for block in blocks + fresh], specs)
-        return [Tensor(tf, layout, block) for layout, block in zip(layouts, fresh, strict=False)]
+        blocks = [*map(_storage_of, tensors), *map(allocate, sizes)]
+        runtime.run(program, [*map(_address_of, blocks)], specs)
+        if len(layouts) == 1:
+            return [Tensor(tf, layouts[0], blocks[len(tensors)])]
+        return list(map(partial(Tensor, tf), layouts, blocks[len(tensors) :]))
 
     return run
 
