@@ -20,6 +20,8 @@ NUMPY_DTYPES = {
     "complex64": np.dtype("<c8"),
     "string": np.dtype(object),
 }
+# The one call that is no op: it takes a topology as JSON text, named weights, and inputs.
+RUN_MODEL = "run_model"
 TYPED_ARRAY_CODES = {"float32": "f", "int32": "i", "uint8": "B"}
 
 

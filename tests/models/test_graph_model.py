@@ -322,12 +322,11 @@ def test_a_summary_lists_every_unsupported_op_without_the_shards(tmp_path):
     assert (summary.inputs, summary.op_counts["Blur"]) == ([("x", None, "bool")], 2)
 
 
-def test_each_node_can_be_watched_and_run_alone(load):
-    model = load(signed())
-    values = inspection.intermediate_values(model, [1, [[2, 3]]])
+def test_each_node_can_be_watched(load):
+    model, seen = load(signed()), {}
+    inspection.watch(model, [1, [[2, 3]]], lambda _, name, xs, ys: seen.update({name: (xs, ys)}))
     nodes = inspection.ordered_nodes(model)
-    assert {node.name for node in nodes} == set(values)
     assert [node.op for node in nodes if node.inputs] == ["Cast", "Add", "Mul", "TopKV2"]
-    assert values["scaled"][0].array() == [[3, 40]]
-    inputs = [values[name][output] for name, output in nodes[-1].inputs]
-    assert [y.data() for y in inspection.run_node(model, "top", inputs)] == [[40], [1]]
+    inputs, outputs = seen["top"]
+    assert inputs[0].array() == [[3, 40]]
+    assert [y.data() for y in outputs] == [[40], [1]]

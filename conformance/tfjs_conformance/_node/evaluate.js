@@ -1,5 +1,6 @@
 // Work out the programs of the case format on real tfjs.
 "use strict";
+const { runModel } = require("./model.js");
 const { camelCase, decodeArray, decodeBytes, decodeNumber, decodeTensor } = require("./values.js");
 
 class Unsupported extends Error {}
@@ -36,6 +37,7 @@ function* evaluateFields(tf, fields, names) {
 function* evaluateCall(tf, { op, args: encoded, options }, names) {
   const args = yield* evaluateAll(tf, encoded, names);
   if (options) args.push(yield* evaluateFields(tf, options, names));
+  if (op === "run_model") return yield runModel(tf, ...args);
   const [first, second] = op.split(".");
   let owner = tf;
   if (second) owner = /^[A-Z]/.test(first) ? args.shift() : tf[memberName(tf, first)];

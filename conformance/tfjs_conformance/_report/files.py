@@ -36,7 +36,7 @@ def as_json(report: Report) -> str:
             for plot in report.plots
         ],
     }
-    return json.dumps(document, indent=1, allow_nan=False) + "\n"
+    return json.dumps(document | report.extra, indent=1, allow_nan=False) + "\n"
 
 
 def _text(finding: Finding) -> str:

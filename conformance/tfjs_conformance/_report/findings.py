@@ -11,7 +11,7 @@ from .._compare import describe
 from .._judge import Verdict
 from .._reproduce import as_javascript, as_python
 from .._sides.tfjs import TFJS_BACKENDS
-from .._values import TensorData, Value
+from .._values import RUN_MODEL, Call, TensorData, Value
 from .report import Finding
 
 
@@ -36,10 +36,14 @@ def _show(value: Value) -> str:
 def case_finding(family: str, case: Case, verdict: Verdict, impl: str) -> Finding:
     assert verdict.mismatch
     is_module = all(part.isidentifier() for part in impl.split("."))
-    details = {
-        "Python": as_python(case, impl if is_module else "tfjs_reference"),
-        "JavaScript": as_javascript(case, TFJS_BACKENDS.get(impl, "cpu")),
-    }
+    match case.program:
+        case Call(op, [str(topology), _, inputs]) if op == RUN_MODEL:
+            details = {"Model": topology, "Inputs": _show(inputs)}
+        case _:
+            details = {
+                "Python": as_python(case, impl if is_module else "tfjs_reference"),
+                "JavaScript": as_javascript(case, TFJS_BACKENDS.get(impl, "cpu")),
+            }
     for heading, outcome in ("Got", verdict.actual), ("Expected", verdict.expected):
         if outcome and outcome.status == "result":
             details[heading] = _show(outcome.value)

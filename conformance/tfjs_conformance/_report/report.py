@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from .plot import Plot
 
@@ -46,6 +47,8 @@ class Report:
     plots: list[Plot] = field(default_factory=list)
     unit: str = "cases"
     """What is counted."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    """More fields for the JSON form."""
 
     def count(
         self, family: str, op: str, impl: str, failed: bool, excuse: str | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
@@ -41,7 +41,7 @@ class Terminal:
         self._console.print(Text(printable(text), style), soft_wrap=True)
 
     @contextlib.contextmanager
-    def progress(self, label: str, total: float) -> Iterator[Callable[[float], None]]:
+    def progress(self, label: str, total: float | None) -> Iterator[Callable[[float], None]]:
         """Show a bar, and give the function that says how much of the total is done."""
         label_column = TextColumn("{task.description}", markup=False)
         columns = label_column, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
@@ -49,6 +49,15 @@ class Terminal:
         with Progress(*columns, console=self._console, transient=True, disable=hidden) as bar:
             task = bar.add_task(printable(label), total=total)
             yield lambda done: bar.update(task, completed=done)
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+        table = Table(box=box.SIMPLE)
+        for heading in headings:
+            table.add_column(heading, overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        # In a file or a pipe, a long name stays on one line.
+        (self._console if self._console.is_terminal else Console(width=_LONGEST_LINE)).print(table)
 
     def finding(self, finding: Finding) -> None:
         self.line(f"{finding.op} on {finding.impl}: {finding.message}", "bold red")

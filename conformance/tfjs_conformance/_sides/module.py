@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import array
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from .._case import Case, Outcome
 from .._values import (
     DEFAULT,
+    RUN_MODEL,
     TYPED_ARRAY_CODES,
     Apply,
     Call,
@@ -62,9 +63,21 @@ class ModuleSide(Side):
         return self.run_program(case.program)
 
     def run_program(self, program: Value) -> Outcome:
+        return self._outcome_of(lambda: self.evaluate(program, {}))
+
+    def trace(self, model: str, inputs: Value, file: str) -> Outcome:
+        from .._model.serving import trace_model
+
+        if not hasattr(self._tf, "load_model"):
+            return Outcome("unsupported", f"{self.name} has no load_model")
+        return self._outcome_of(
+            lambda: trace_model(self._tf, model, self.evaluate(inputs, {}), file, to_value)
+        )
+
+    def _outcome_of(self, compute: Callable[[], Any]) -> Outcome:
         try:
             try:
-                result = self.evaluate(program, {})
+                result = compute()
             except self._refusal as error:
                 return Outcome("refusal", str(error))
             return Outcome("result", to_value(result))
@@ -112,6 +125,10 @@ class ModuleSide(Side):
 
     def _call(self, call: Call, names: Mapping[str, Any]) -> Any:
         args = self.evaluate(call.args, names)
+        if call.op == RUN_MODEL and hasattr(self._tf, "load_model"):
+            from .._model.serving import run_model
+
+            return run_model(self._tf, *args)
         path = call.op.split(".")
         member, path = (args.pop(0), path[1:]) if call.is_method else (self._tf, path)
         for name in path:

@@ -18,7 +18,10 @@ def serve(module_name: str) -> None:
     replies.flush()
     for line in sys.stdin.buffer:
         request = from_line(line)
-        outcome = side.run_program(decode(request["program"]))
+        if trace := request.get("trace"):
+            outcome = side.trace(trace["model"], decode(trace["inputs"]), trace["file"])
+        else:
+            outcome = side.run_program(decode(request["program"]))
         replies.write(to_line({"id": request["id"], **encode_outcome(outcome)}))
         replies.flush()
 

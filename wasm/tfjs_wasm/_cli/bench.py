@@ -15,6 +15,7 @@ import tfjs_wasm as tf
 from tfjs_reference._models.artifacts import read_artifacts
 from tfjs_wasm._cli import inputs
 from tfjs_wasm._cli.metadata import read_metadata
+from tfjs_wasm._cli.options import add_input_options, positive
 from tfjs_wasm._cli.ports import compute, input_ports
 from tfjs_wasm._cli.terminal import print_table, say, shown_shape
 from tfjs_wasm._plan.profile import Row, profile
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--threads": (None, "how many threads to use (default: one for each core)"),
     }
     for flag, (default, help) in counts.items():
-        parser.add_argument(flag, type=inputs.positive, default=default, metavar="N", help=help)
+        parser.add_argument(flag, type=positive, default=default, metavar="N", help=help)
     parser.add_argument(
         "--node",
         action="append",
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="compute only this node or layer; may be repeated",
     )
     parser.add_argument("--json", action="store_true", help="print JSON, with every node")
-    inputs.add_input_options(parser)
+    add_input_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from tfjs_reference._core.tensor import Tensor
+from tfjs_reference._models.graph.attributes import parse_shape
 from tfjs_reference._models.graph.model import GraphModel
 from tfjs_reference._models.layers.model import LayersModel
 
@@ -30,8 +31,20 @@ class Port(NamedTuple):
 
 def input_ports(model: Model) -> list[Port]:
     if isinstance(model, GraphModel):
-        return [Port.of(*pair) for pair in zip(model.inputs, model.input_nodes, strict=True)]
+        ports = (Port.of(*pair) for pair in zip(model.inputs, model.input_nodes, strict=True))
+        return [_with_usual_sizes(port, model.model_signature) for port in ports]
     return [Port.of(info) for info in model.inputs]
+
+
+def _with_usual_sizes(port: Port, signature: Any) -> Port:
+    """A signature may state the size that a model was made for, where its node takes any."""
+    match signature:
+        case {"inputs": {port.key: {"tensorShape": stated}}} if port.shape:
+            usual = Port.of((port.name, parse_shape(stated), None)).shape or ()
+            if len(usual) == len(port.shape):
+                sizes = [own or size for own, size in zip(port.shape, usual, strict=True)]
+                return port._replace(shape=(port.shape[0], *sizes[1:]))
+    return port
 
 
 def compute(

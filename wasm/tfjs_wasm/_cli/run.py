@@ -15,6 +15,7 @@ from tfjs_reference._core.errors import TfjsError
 from tfjs_reference._models.artifacts import read_artifacts
 from tfjs_wasm._cli import inputs
 from tfjs_wasm._cli.metadata import read_metadata
+from tfjs_wasm._cli.options import add_input_options, positive
 from tfjs_wasm._cli.ports import Port, compute, input_ports
 from tfjs_wasm._cli.results import as_json, make_result, summary_lines, write_results
 from tfjs_wasm._cli.terminal import complain, say
@@ -41,12 +42,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--top",
-        type=inputs.positive,
+        type=positive,
         default=5,
         metavar="N",
         help="how many labels to print (default: %(default)s)",
     )
-    inputs.add_input_options(parser)
+    add_input_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:

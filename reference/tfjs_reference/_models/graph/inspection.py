@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..._core.errors import TfjsError
 from ..._core.tensor import Tensor
 from ..artifacts import Artifacts
-from .calls import Call, Value
+from .calls import Value
 from .interface import Description
 from .model import GraphModel, TensorInfo
-from .ops import BROKEN_IN_TFJS, BUILT_IN, SOURCES, find_op
+from .ops import BROKEN_IN_TFJS, BUILT_IN, SOURCES
 from .planning import Planner
-from .steps import compute
 from .structure import Node
 
 if TYPE_CHECKING:
@@ -68,39 +66,29 @@ def ordered_nodes(
     return _planner(executor).needed(interface.graph.nodes, fed, executor.output_refs(outputs))
 
 
-def intermediate_values(
-    model: GraphModel, inputs: Any, outputs: Sequence[str] | None = None
-) -> dict[str, list[Tensor | None]]:
-    """The outputs of every node of the main graph that an uncompiled run reaches.
+def scoped(model: GraphModel) -> Iterator[tuple[tuple[str, ...], Node]]:
+    """Every node, with the name of the function that it is in, if any."""
+    graph = model._executor.interface.graph
+    yield from (((), node) for node in graph.nodes.values())
+    for name, function in graph.functions.items():
+        yield from (((name,), node) for node in function.nodes.values())
 
-    Weights and inputs come first, then the nodes as they ran. A node in a loop has the values of
-    its last turn. None stands for a list or table, and for the side of a Switch not taken.
+
+def watch(model: GraphModel, inputs: Any, note: Callable[..., None]) -> None:
+    """Run uncompiled, and call `note(scope, name, inputs, outputs)` for each weight and node.
+
+    None stands for a list or table, and for the side of a Switch that was not taken.
     """
     executor = model._executor
-    nodes = executor.interface.graph.nodes
-    values = executor.feed(inputs)
-    found: dict[str, list[Tensor | None]] = {
-        name: [weight] for name, weight in executor.weights.items() if name in nodes
-    }
-    for ref, value in values.items():
-        found[ref.node] = [*[None] * ref.output, *_tensors([value])]
+    scopes = {node: scope for scope, node in scoped(model)}
+    for node, scope in scopes.items():
+        if node.op == "Const" and node.name in executor.weights:
+            note(scope, node.name, [], [executor.weights[node.name]])
 
-    def note(node: Node, given: Sequence[Value], results: Sequence[Value]) -> None:
-        if nodes.get(node.name) is node:
-            found[node.name] = _tensors(results)
+    def observe(node: Node, given: Sequence[Value], results: Sequence[Value]) -> None:
+        note(scopes[node], node.name, _tensors(given), _tensors(results))
 
-    executor.execute(values, executor.output_refs(outputs), optimize=False, observer=note)
-    return found
-
-
-def run_node(model: GraphModel, name: str, inputs: Sequence[Tensor]) -> list[Tensor | None]:
-    """Run one node of the main graph alone, on a tensor for each of its `inputs`."""
-    executor = model._executor
-    node = executor.interface.graph.nodes[executor.interface.find(name, "outputs").node]
-    op = find_op(executor.tf, node.op)
-    if op is None:
-        raise TfjsError(f"{node} is not an op that can be run")
-    return _tensors(compute(op, Call(executor.new_run(_planner(executor)), node, inputs, ())))
+    executor.execute(executor.feed(inputs), executor.output_refs(None), False, observe)
 
 
 def _tensors(values: Sequence[Value]) -> list[Tensor | None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -39,6 +39,8 @@ class Run:
     mask: Tensor | None = None
     # Where a nested model leaves the mask of its output.
     nested_mask: Tensor | None = None
+    # Told of each call of a model's layer: the layer, its inputs, its outputs and its mask.
+    observer: Callable[[Layer, list[Tensor], list[Tensor], Tensor | None], None] | None = None
 
     def with_mask(self, mask: Tensor | None) -> Run:
         return Run(self.tf, self.training, self.states, [mask], mask)

@@ -87,7 +87,7 @@ def _check_input(tf: Ops, expected: Input, value: Any) -> Tensor:
     x = tf.convert(value, what, exact, allowed=_REAL_OR_TEXT)
     if (x.dtype == "string") != (dtype == "string"):
         raise TfjsError(f"{what} must be {dtype}, got {x.dtype}")
-    if shape is None or x.shape[1:] == shape[1:] and x.rank:
+    if shape is None or (x.shape[1:] == shape[1:] and x.rank):
         return x
     given = x.shape
     if x.rank == 1 and len(shape) == 2:

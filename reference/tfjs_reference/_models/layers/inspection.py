@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..._core.errors import TfjsError
 from ..artifacts import Artifacts
 from ..weights import weight_groups
 from . import optimizer_weights
+from .base import Layer, Run
 from .cells import Cell
 from .loading import (
     build_network,
@@ -18,8 +19,10 @@ from .loading import (
     make_builtin,
     read_network,
 )
+from .model import LayersModel
 from .network import Network
 from .options import Note, Reading, Shape
+from .views import ModelLayer
 from .weight_names import (
     Placed,
     StoredNames,
@@ -86,6 +89,21 @@ def summarize(artifacts: Artifacts) -> LayersSummary:
         rewrites,
         list(reading.notes),
     )
+
+
+def scoped(model: ModelLayer) -> Iterator[tuple[tuple[str, ...], Layer]]:
+    """Every layer, with the names of the nested models that it is in."""
+    for child in model.layers:
+        yield (), child._layer
+        yield from (((child.name, *scope), layer) for scope, layer in scoped(child))
+
+
+def watch(model: LayersModel, inputs: Any, note: Callable[..., None]) -> None:
+    """Run op by op, and call `note(scope, name, inputs, outputs, mask)` after each layer."""
+    scopes = {layer: scope for scope, layer in scoped(model)}
+    run = Run(model._tf, observer=lambda layer, *values: note(scopes[layer], layer.name, *values))
+    network = model._network
+    network.evaluate(run, network.check_inputs(model._tf, inputs), network.outputs)
 
 
 def _tfjs_finds(placed: Placed, stored: str) -> bool:

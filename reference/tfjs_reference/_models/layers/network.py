@@ -139,13 +139,15 @@ class Network(Layer):
             # gets the one that was used last.
             if keras3 or any(each is not None for each in given):
                 mask = given[0]
-            run = Run(tf, outer.training, outer.states, given, mask)
+            run = Run(tf, outer.training, outer.states, given, mask, observer=outer.observer)
             with blaming(layer.name), tf.label(layer.name):
                 if step.expects_mask and all(each is None for each in given):
                     raise TfjsError("a mask that is passed by hand is not supported")
                 arguments = [self._argument(run, layer, values, source) for source in step.sources]
                 values[slot] = layer.call(run, arguments)
                 made = layer.output_mask(run, arguments)
+            if outer.observer:
+                outer.observer(layer, arguments, values[slot], mask)
             for index, y in enumerate(values[slot]):
                 is_state = keras3 and made is not None and index > 0 and y.rank <= made.rank
                 masks[slot, index] = None if is_state else made

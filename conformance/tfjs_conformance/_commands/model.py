@@ -1,0 +1,82 @@
+"""Compare every node or layer of a model, and name the first that is at fault."""
+
+from __future__ import annotations
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from tfjs_wasm._cli.options import add_input_options
+
+from .._model.error import DEFAULT_TOLERANCE
+from . import _options
+
+# One request runs a whole model, which takes the reference or tfjs-cpu minutes if it is large.
+_TIMEOUT = 900.0
+
+
+def _tolerance(text: str) -> float:
+    if not 0 < float(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be between 0 and 1, got {text}")
+    return float(text)
+
+
+def add_parser(subparsers: _options.Subparsers) -> None:
+    parser = subparsers.add_parser("model", help=__doc__, description=__doc__)
+    parser.add_argument("model", metavar="MODEL", help="a model.json, its folder, a zip or a URL")
+    parser.add_argument(
+        "inputs",
+        nargs="*",
+        type=Path,
+        metavar="INPUT",
+        help="a .npy, .npz or JSON file or a picture, for all inputs or for each (default: random)",
+    )
+    parser.add_argument(
+        "--impl",
+        default="tfjs_wasm",
+        metavar="SIDE",
+        help=f"{_options.SIDES} (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--against",
+        default="tfjs-cpu",
+        metavar="SIDE",
+        help="the side that is taken to be right, or a .npz of activations (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--tolerance",
+        type=_tolerance,
+        default=DEFAULT_TOLERANCE,
+        metavar="ERROR",
+        help="the largest relative error that counts as agreement (default: %(default)g)",
+    )
+    parser.add_argument(
+        "--show",
+        type=_options.count,
+        default=5,
+        metavar="N",
+        help="how many divergences to print and save (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--save",
+        type=Path,
+        default=Path("findings"),
+        metavar="FOLDER",
+        help="where case files go (default: %(default)s)",
+    )
+    add_input_options(parser)
+    _options.add_side_options(parser)
+    _options.add_report_options(parser)
+    parser.set_defaults(run=run, timeout=_TIMEOUT)
+
+
+def run(options: argparse.Namespace) -> int:
+    from .._model.command import compare_model
+    from .._model.reporting import print_results
+    from .._report import Terminal
+
+    terminal = Terminal()
+    report, steps = compare_model(options, partial(_options.side_from, options=options), terminal)
+    print_results(terminal, report, steps, options.show)
+    _options.write_reports(report, options)
+    return 1 if report.findings else 0
