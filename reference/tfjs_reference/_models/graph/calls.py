@@ -143,10 +143,10 @@ class Call:
 
     def scalar(self, position: int) -> Any:
         """The first value of an input."""
-        tensor = self[position]
-        if tensor.size == 0:
+        values = self[position].data()
+        if not values:
             raise TfjsError(f"input {position} must hold a value, but is empty")
-        return tensor.data()[0]
+        return values[0]
 
     def integer(self, position: int) -> int:
         value = _whole(self.scalar(position))
@@ -156,10 +156,14 @@ class Call:
 
     def array(self, position: int) -> Any:
         """An input as nested lists of sizes or axes, which the op that takes them checks."""
-        return _whole(self[position].array())
+        tensor = self[position]
+        return tensor.array() if tensor.dtype == "int32" else _whole(tensor.array())
 
     def integers(self, position: int) -> list[int]:
-        values: list[int] = _whole(list(self[position].data()))
+        tensor = self[position]
+        if tensor.dtype == "int32":
+            return tensor.data()
+        values: list[int] = _whole(tensor.data())
         if not all(isinstance(value, int) for value in values):
             raise TfjsError(f"input {position} must hold integers, got {values!r:.80}")
         return values

@@ -66,6 +66,8 @@ class Executor:
         self.tf = tf
         self.description = description
         self.interface = description.main
+        self._usual_inputs = tuple(port.ref for port in self.interface.inputs)
+        self._usual_outputs = tuple(port.ref for port in self.interface.outputs)
         self.max_iterations = max_iterations
         self.weights: dict[str, Tensor] = {}
         # Quantized bytes cannot be had back from a tensor, and keep a pickle as small as the files.
@@ -96,7 +98,7 @@ class Executor:
         if names is not None and not isinstance(names, (list, tuple)):
             raise TfjsTypeError(f"outputs must be a name or a list of names, got {outputs!r:.80}")
         if not names:
-            return tuple([port.ref for port in self.interface.outputs])
+            return self._usual_outputs
         return tuple([self.interface.find(name, "outputs") for name in names])
 
     def feed(self, inputs: Any) -> Values:
@@ -111,9 +113,10 @@ class Executor:
             if len(listed) != len(ports):
                 keys = [port.key for port in ports]
                 raise TfjsError(f"the model takes {len(ports)} inputs, {keys}, got {len(listed)}")
-            given = {port.ref: x for port, x in zip(ports, listed, strict=True)}
-        tensors = {ref: self._checked(x, self.interface.demands(ref)) for ref, x in given.items()}
-        return {**tensors, **self._initialized()}
+            given = dict(zip(self._usual_inputs, listed, strict=True))
+        for ref, x in given.items():
+            given[ref] = self._checked(x, self.interface.demands(ref))
+        return given | self._initialized()
 
     def execute(
         self,
@@ -124,12 +127,12 @@ class Executor:
     ) -> list[Tensor]:
         planner, program = self._plan(tuple(sorted(values)), outputs, optimize, registry.version)
         results = program.run(self.new_run(planner, observer), values)
-        return [self.visible(ref, result) for ref, result in zip(outputs, results, strict=True)]
+        return list(map(self._visible, outputs, results))
 
     def new_run(self, planner: Planner, observer: Observer | None = None) -> Run:
         return Run(self.tf, planner.link, self._tables, self.max_iterations, observer)
 
-    def visible(self, ref: Ref, value: Value) -> Tensor:
+    def _visible(self, ref: Ref, value: Value) -> Tensor:
         if value is None:
             raise TfjsError(f"the output {str(ref)!r} is on a branch that was not taken")
         # In tfjs, the handle of a list or a table is a scalar 0.
@@ -137,23 +140,13 @@ class Executor:
 
     def _checked(self, value: Any, wanted: TensorInfo) -> Tensor:
         name = f"input {wanted.name!r}"
-        # Numbers and whole-number arrays take the input's dtype; other arrays would lose data.
-        kind = getattr(getattr(value, "dtype", None), "kind", None)
-        adapts = kind is None or (kind in "iu" and wanted.dtype in ("float32", "int32"))
-        dtype = wanted.dtype if adapts and wanted.dtype != "complex64" else None
-        x = self.tf.convert(value, name, cast("DType | None", dtype), allowed=dtypes.ALL)
-        if wanted.dtype not in (None, x.dtype):
-            raise TfjsTypeError(f"{name} must be {wanted.dtype}, got {x.dtype}")
-        shape = wanted.shape
-        if (
-            shape is not None
-            and shape != x.shape
-            and not (
-                len(shape) == x.rank
-                and all(size in (-1, got) for size, got in zip(shape, x.shape, strict=True))
-            )
-        ):
-            raise TfjsError(f"{name} must have shape {list(shape)}, got {list(x.shape)}")
+        dtype = None if isinstance(value, Tensor) else _adopted(value, wanted.dtype)
+        x = self.tf.convert(value, name, dtype, allowed=dtypes.ALL)
+        shape, found = x._layout
+        if wanted.dtype not in (None, found):
+            raise TfjsTypeError(f"{name} must be {wanted.dtype}, got {found}")
+        if wanted.shape is not None and not _fits(shape, wanted.shape):
+            raise TfjsError(f"{name} must have shape {list(wanted.shape)}, got {list(shape)}")
         return x
 
     def _initialized(self) -> Values:
@@ -180,6 +173,20 @@ class Executor:
         return {
             p.ref: made[p.resource_id] for p in self.interface.captured if p.resource_id in made
         }
+
+
+def _adopted(value: Any, dtype: str | None) -> DType | None:
+    """Numbers and whole-number arrays take an input's dtype; other arrays would lose data."""
+    kind = getattr(getattr(value, "dtype", None), "kind", None)
+    adapts = kind is None or (kind in "iu" and dtype in ("float32", "int32"))
+    return cast("DType | None", dtype) if adapts and dtype != "complex64" else None
+
+
+@lru_cache(256)
+def _fits(shape: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
+    return len(shape) == len(wanted) and all(
+        size in (-1, got) for size, got in zip(wanted, shape, strict=True)
+    )
 
 
 def _is_several(inputs: Any, expected: int) -> bool:

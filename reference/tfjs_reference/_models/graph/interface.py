@@ -36,11 +36,13 @@ class Interface:
     def __init__(self, graph: Graph, signature: Any) -> None:
         self.graph = graph
         self.signature = signature
+        self._demands: dict[Ref, TensorInfo] = {}
         self._keyed = {side: self._ports(side) for side in ("inputs", "outputs")}
         placeholders = [node for node in graph.nodes.values() if node.op.startswith("Placeholder")]
         inputs = _distinct(self._keyed["inputs"]) or [
             self._port(node.name, Ref(node.name), {}) for node in placeholders
         ]
+        self._demands = {port.ref: self.demands(port.ref) for port in inputs}
         self.inputs = [port for port in inputs if port.resource_id is None]
         self.captured = [port for port in inputs if port.resource_id is not None]
         self.outputs = _distinct(self._keyed["outputs"]) or [
@@ -62,6 +64,8 @@ class Interface:
 
     def demands(self, ref: Ref) -> TensorInfo:
         """What a value must be to stand for `ref`. As in tfjs, only placeholders say."""
+        if known := self._demands.get(ref):
+            return known
         node = self.graph.nodes[ref.node]
         if node.op not in _PLACEHOLDERS:
             return TensorInfo(str(ref), None, None)

@@ -13,6 +13,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, cast
 
 from ..._core.errors import TfjsError, TraceError
+from ..._core.recent import Recent
 from ..._core.tensor import Tensor
 from .calls import Kind, Resource, Run, Value
 from .steps import (
@@ -28,8 +29,11 @@ from .structure import Node, Ref
 if TYPE_CHECKING:
     from ..._ops.namespace import Ops
 
-_MAX_VARIANTS = 4
-_MAX_SIGNATURES_COUNTED = 64
+_MAX_VARIANTS = 16
+_MAX_SIGNATURES_COUNTED = 256
+# Each compilation doubles the sightings that the next one waits for, up to this. Compiling takes
+# as long as some ten interpreted runs, so sizes that never settle cost little.
+_MAX_PATIENCE = 64
 _MAX_SPLITS = 4
 # Below these, a plan saves less than it costs to call.
 _FEW_STEPS = 3
@@ -37,7 +41,7 @@ _SMALL_CONSTANT = 256
 # Stands for a live value that is only waited for.
 _PRESENT = Resource()
 
-Variant = Callable[[Values], list[Value]]
+Variant = Callable[[Values], Sequence[Value]]
 
 
 @dataclass(frozen=True)
@@ -122,7 +126,7 @@ def _is_worth_compiling(steps: list[NodeStep]) -> bool:
 
 
 class Segment:
-    """Pure steps that run as one compiled function."""
+    """Pure steps that run as one compiled function for each signature of their inputs."""
 
     def __init__(self, steps: list[NodeStep], writes: list[Ref], setting: Setting) -> None:
         self.steps = steps
@@ -132,35 +136,42 @@ class Segment:
         self.writes = tuple(writes)
         used = {ref for step in steps for ref in step.operands.reads}
         self._operands = [ref for ref in self.reads if ref in used]
+        self._guards = [ref for ref in self.reads if ref not in used]
         self._fixed = self._needed_as_arguments()
-        self._variants: dict[Hashable, Variant] = {}
-        self._sightings: dict[Hashable, int] = {}
+        self._variants: Recent[Hashable, Variant] = Recent(_MAX_VARIANTS)
+        self._sightings: Recent[Hashable, int] = Recent(_MAX_SIGNATURES_COUNTED)
         self._patience = 1
         self._lock = Lock()
         self._replacement: Program | None = None
 
     def run(self, run: Run, values: Values) -> None:
-        given = {ref: values[ref] for ref in self.reads}
-        values.update(zip(self.writes, self._results(run, given), strict=True))
+        for ref, result in zip(self.writes, self._results(run, values), strict=True):
+            values[ref] = result
 
-    def _results(self, run: Run, given: Values) -> list[Value]:
+    def _results(self, run: Run, values: Values) -> Sequence[Value]:
         if self._replacement:
-            return self._replacement.run(run, given)
-        if any(_is_opaque(given[ref]) for ref in self._operands):
-            return self._split(run, given, None)
-        variant = self._variant(run.tf, given)
+            return self._replacement.run(run, self._given(values))
+        signature = self._signature(values)
+        variant = self._variants.get(signature)
         if variant is None:
-            return self._program.run(run, given)
+            if any(_is_opaque(values[ref]) for ref in self._operands):
+                return self._split(run, values, None)
+            variant = self._earned(run.tf, signature, values)
+        if variant is None:
+            return self._program.run(run, self._given(values))
         try:
-            return variant(given)
+            return variant(values)
         except TraceError as error:
             culprit = failed_node(error)
         except TfjsError as error:
             if not failed_node(error):
                 # A plan does not know its nodes: let the interpreter name the one that refuses.
-                self._program.run(run, given)
+                self._program.run(run, self._given(values))
             raise
-        return self._split(run, given, culprit)
+        return self._split(run, values, culprit)
+
+    def _given(self, values: Values) -> Values:
+        return {ref: values[ref] for ref in self.reads}
 
     def _needed_as_arguments(self) -> list[Ref]:
         needed: set[Ref] = set()
@@ -170,34 +181,31 @@ class Segment:
                 needed.update(step.operands.reads)
         return [ref for ref in self.reads if ref in needed]
 
-    def _signature(self, given: Values) -> Hashable:
-        tensors = cast("dict[Ref, Tensor | None]", given)
-        return (
-            *[value is None for value in given.values()],
-            *[(x.shape, x.dtype) for ref in self._operands if (x := tensors[ref]) is not None],
-            *[x.to_bytes() for ref in self._fixed if (x := tensors[ref]) is not None],
-        )
+    def _signature(self, values: Values) -> Hashable:
+        """All that a compiled function takes for granted."""
+        parts: list[Hashable] = []
+        for ref in self._operands:
+            x = values[ref]
+            parts.append(x._layout if isinstance(x, Tensor) else x is None)
+        for ref in self._guards:
+            parts.append(values[ref] is None)
+        for ref in self._fixed:
+            x = values[ref]
+            parts.append(x.to_bytes() if isinstance(x, Tensor) and x.dtype != "string" else None)
+        return tuple(parts)
 
-    def _variant(self, tf: Ops, given: Values) -> Variant | None:
-        """The compiled function for these inputs, or None while they are too rare to earn one."""
-        signature = None if self._setting.outermost else self._signature(given)
-        if variant := self._variants.get(signature):
-            return variant
+    def _earned(self, tf: Ops, signature: Hashable, values: Values) -> Variant | None:
+        """A new compiled function, or None while such inputs are too rare to repay one."""
         with self._lock:
             if variant := self._variants.get(signature):
                 return variant
-            if len(self._sightings) >= _MAX_SIGNATURES_COUNTED:
-                self._sightings.clear()
-            self._sightings[signature] = self._sightings.get(signature, 0) + 1
-            if self._sightings[signature] < self._patience:
+            sightings = self._sightings.put(signature, (self._sightings.get(signature) or 0) + 1)
+            if sightings < self._patience:
                 return None
-            # Doubling keeps the number of compilations logarithmic in the number of calls.
-            self._patience *= 2
-            del self._sightings[signature]
-            if len(self._variants) >= _MAX_VARIANTS:
-                del self._variants[next(iter(self._variants))]
-            variant = self._variants[signature] = self._compile(tf, given)
-            return variant
+            self._sightings.put(signature, 0)
+            if not self._setting.outermost:
+                self._patience = min(2 * self._patience, _MAX_PATIENCE)
+            return self._variants.put(signature, self._compile(tf, self._given(values)))
 
     def _compile(self, tf: Ops, given: Values) -> Variant:
         # The closures below must not hold `self`: that cycle would keep the weights alive.
@@ -210,7 +218,7 @@ class Segment:
         known.update({ref: given[ref] for ref in self._fixed})
         inputs = [ref for ref in self._operands if known[ref] is _PRESENT]
         if dead.issuperset(writes):
-            return lambda given: [None] * len(writes)
+            return lambda values: [None] * len(writes)
 
         def traced(tensors: Sequence[Tensor]) -> list[Tensor]:
             results = program.run(Run(tf), known | dict(zip(inputs, tensors, strict=True)))
@@ -218,13 +226,16 @@ class Segment:
 
         compiled = tf.compiled(traced)
 
-        def variant(given: Values) -> list[Value]:
-            results = iter(compiled(cast("list[Tensor]", [given[ref] for ref in inputs])))
-            return [None if ref in dead else next(results) for ref in writes]
+        def variant(values: Values) -> Sequence[Value]:
+            results = compiled(cast("list[Tensor]", [values[ref] for ref in inputs]))
+            if not dead:
+                return results
+            live = iter(results)
+            return [None if ref in dead else next(live) for ref in writes]
 
         return variant
 
-    def _split(self, run: Run, given: Values, culprit: Node | None) -> list[Value]:
+    def _split(self, run: Run, values: Values, culprit: Node | None) -> list[Value]:
         """Interpret this once, and from then on leave out the nodes that cannot be traced."""
         names = {step.node.name for step in self.steps if culprit and step.node.op == culprit.op}
 
@@ -232,7 +243,7 @@ class Segment:
             if any(map(_is_opaque, inputs)):
                 names.add(node.name)
 
-        results = self._program.run(Run(run.tf, observer=note), given)
+        results = self._program.run(Run(run.tf, observer=note), self._given(values))
         setting = replace(self._setting, interpreted=names, splits=self._setting.splits + 1)
         if names and setting.splits <= _MAX_SPLITS:
             static = {ref for ref in self.reads if ref in setting.static}
@@ -241,5 +252,5 @@ class Segment:
             )
         else:
             self._replacement = self._program
-        self._variants = {}
+        self._variants.clear()
         return results

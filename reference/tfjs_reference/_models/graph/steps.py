@@ -44,7 +44,10 @@ def compute(op: Op, call: Call) -> Sequence[Value]:
     """All outputs of a node. A refusal names the innermost node that it came from."""
     run, node = call.run, call.node
     try:
-        with run.tf.label(node.name):
+        if run.tf.watchers:  # Only a trace keeps labels, and one costs as much as a small op.
+            with run.tf.label(node.name):
+                result = op.run(run.tf, call)
+        else:
             result = op.run(run.tf, call)
     except TfjsError as error:
         if failed_node(error):
@@ -85,10 +88,11 @@ class NodeStep:
                 return
         operands = self.operands
         results = compute(self.op, Call(run, self.node, operands.fetch(values), operands.constants))
-        for ref in self.writes:
-            if ref.output >= len(results):
-                raise no_such_output(self.node, ref, len(results))
-            values[ref] = results[ref.output]
+        try:
+            for ref in self.writes:
+                values[ref] = results[ref.output]
+        except IndexError:
+            raise no_such_output(self.node, ref, len(results)) from None
 
 
 class Program:

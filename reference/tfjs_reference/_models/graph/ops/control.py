@@ -21,7 +21,8 @@ def _holds(condition: Value) -> bool:
     """Whether the first value is true in JavaScript, where NaN and a missing value are not."""
     if not isinstance(condition, Tensor):
         raise TfjsError("the condition must be a tensor")
-    return any(value and value == value for value in condition.data()[:1])
+    values = condition._values()
+    return bool(values and values[0] and values[0] == values[0])
 
 
 def _function(c: Call, attribute: str, constants: Mapping[int, Tensor]) -> Callee:

@@ -19,6 +19,8 @@ def merge_shapes(a: PartialShape, b: PartialShape) -> PartialShape:
     """All that two descriptions of an element's shape say, if they agree."""
     if a is None or b is None:
         return b if a is None else a
+    if tuple(a) == tuple(b):
+        return a
     if len(a) != len(b) or any(0 <= m != n >= 0 for m, n in zip(a, b, strict=True)):
         raise TfjsError(f"the element shapes {list(a)} and {list(b)} do not match")
     return [max(m, n) for m, n in zip(a, b, strict=True)]
