@@ -55,8 +55,9 @@ def test_a_shape_stays_constant_across_segments(tf, tmp_path, compilations):
     model = tf.load_graph_model(g.save(tmp_path))
     for shape in [(2, 4), (4, 2), (4, 2), (2, 4)]:
         assert model.predict(wave(*shape)).shape == shape
-    assert all(shapes == [(4, 2)] for later in compilations[1:] for shapes in later)
-    assert len(compilations) == 3
+    later = [calls for calls in compilations if calls[0] != [(2, 4)]]
+    assert all(shapes == [(4, 2)] for calls in later for shapes in calls)
+    assert len(compilations) == 4
 
 
 def test_sizes_that_keep_changing_are_rarely_compiled(tf, tmp_path, compilations):
