@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
+from ._errors import ConformanceError
 from ._values import Value
 
 Status: TypeAlias = Literal["result", "refusal", "malformed", "unsupported", "failure"]
@@ -21,6 +22,10 @@ class Tolerance:
 
     relative: float = 1e-4
     absolute: float = 1e-5
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.relative < 1e38 and 0 <= self.absolute < 1e38):
+            raise ConformanceError(f"a tolerance must be finite and not negative, got {self}")
 
 
 EXACT = Tolerance(0, 0)

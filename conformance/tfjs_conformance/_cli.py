@@ -7,8 +7,10 @@ whose `run` default takes the parsed options and returns the exit status.
 from __future__ import annotations
 
 import argparse
+import difflib
 import importlib
 import io
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -30,6 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             importlib.import_module(f"{_commands.__name__}.{module.name}").add_parser(subparsers)
     arguments = list(sys.argv[1:] if argv is None else argv)
     if not arguments or arguments[0] not in (*subparsers.choices, "-h", "--help"):
+        near = difflib.get_close_matches("".join(arguments[:1]), subparsers.choices, 1, 0.7)
+        if near and not os.path.exists(arguments[0]):
+            parser.error(f"{arguments[0]!r} is neither a command nor a file; try {near[0]}")
         arguments.insert(0, "replay")
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):

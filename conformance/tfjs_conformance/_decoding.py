@@ -225,10 +225,7 @@ def decode_outcome(document: dict[str, Any]) -> Outcome:
 
 
 def _tolerance(document: dict[str, Any]) -> Tolerance:
-    parts = [_field(document, key, int | float) for key in ("relative", "absolute")]
-    if not all(0 <= part < 1e38 for part in parts):
-        _refuse("a tolerance must be finite and not negative", parts)
-    return Tolerance(*parts)
+    return Tolerance(*(_field(document, key, int | float) for key in ("relative", "absolute")))
 
 
 def decode_case(document: dict[str, Any]) -> Case:

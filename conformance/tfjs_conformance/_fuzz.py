@@ -7,6 +7,7 @@ import itertools
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from hypothesis.errors import Flaky
@@ -17,7 +18,7 @@ from ._explore import explore
 from ._judge import Verdict, judge
 from ._shrink import shrink_tensors
 from ._sides import Side
-from ._values import tensors_in
+from ._values import TensorData, map_tensors, tensors_in
 
 # Hypothesis starts each run with its simplest cases, so the runs grow after a first quick look.
 _FIRST_ROUND, _LARGEST_ROUND = 20, 320
@@ -46,6 +47,10 @@ def _signature(case: Case, verdict: Verdict) -> Signature | None:
     return verdict.mismatch.kind, bool(case.malformed), frozenset(traits)
 
 
+def _bools_as_floats(tensor: TensorData) -> TensorData:
+    return TensorData(tensor.array) if tensor.dtype == "bool" else tensor
+
+
 class _Hunt:
     """One run of Hypothesis on one op, which ends with at most one shrunk finding."""
 
@@ -54,6 +59,18 @@ class _Hunt:
         self._target: Signature | None = None
         self._verdicts: dict[bytes, Verdict] = {}
         self.finding: tuple[Case, Verdict] | None = None
+
+    def _is_new_kind(self, case: Case, signature: Signature) -> bool:
+        """A known fault is not new for showing on bools as well as on floats."""
+        known = self._fuzzer.known[self._op]
+        if signature in known or len(known) >= self._fuzzer.most_findings:
+            return False
+        kind, malformed, traits = signature
+        if (kind, malformed, traits - {"bool"}) not in known:
+            return True
+        on_floats = replace(case, program=map_tensors(case.program, _bools_as_floats))
+        verdict = judge(on_floats, self._fuzzer.impl, self._fuzzer.against)
+        return _signature(on_floats, verdict) not in known
 
     def _fails(self, case: Case) -> bool:
         if time.monotonic() > self._deadline:
@@ -68,10 +85,9 @@ class _Hunt:
         if self._target is None:
             if is_new:
                 self._fuzzer.on_verdict(case, verdict)
-            known = self._fuzzer.known[self._op]
-            if signature is None or signature in known or len(known) >= self._fuzzer.most_findings:
+            if signature is None or not self._is_new_kind(case, signature):
                 return False
-            known.add(signature)
+            self._fuzzer.known[self._op].add(signature)
             self._target, self._deadline = signature, time.monotonic() + _SHRINK_SECONDS
         if signature == self._target:
             self.finding = case, verdict
@@ -86,7 +102,9 @@ class _Hunt:
         with contextlib.suppress(_OutOfTime, _Disagreement, Flaky):
             explore(self._op, seed, count, self._visit)
         if self.finding:
-            self._deadline = time.monotonic() + _SHRINK_SECONDS / 2
+            # Each try that still traps or dies costs a restart.
+            restarts = "failure" in self._target[0] if self._target else False
+            self._deadline = time.monotonic() + _SHRINK_SECONDS * (3 if restarts else 1)
             with contextlib.suppress(_OutOfTime):
                 shrink_tensors(self.finding[0], self._fails)
 

@@ -13,7 +13,7 @@ from ._values import plain_name
 def matching(names: set[str], patterns: Iterable[str], what: str) -> set[str]:
     """Patterns may use `*` and `?`, and tfjs's own spelling. An op brings its variants."""
     chosen: set[str] = set()
-    for pattern in patterns:
+    for pattern in [patterns] if isinstance(patterns, str) else patterns:
         plain = plain_name(pattern)
         found = {
             name

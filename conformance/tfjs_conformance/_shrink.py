@@ -31,6 +31,17 @@ def _cuts(tensors: list[TensorData]) -> Iterator[list[TensorData]]:
             ]
 
 
+def _lower_ranks(tensors: list[TensorData]) -> Iterator[list[TensorData]]:
+    """Drop an axis of size 1 from one tensor, or from all that have it."""
+    for axis in range(-max((t.rank for t in tensors), default=0), 0):
+        able = [i for i, t in enumerate(tensors) if t.rank >= -axis and t.shape[axis] == 1]
+        for chosen in [able, *([i] for i in able)] if able else []:
+            yield [
+                TensorData(t.array.squeeze(axis), dtype=t.dtype) if i in chosen else t
+                for i, t in enumerate(tensors)
+            ]
+
+
 def _plainer_values(tensors: list[TensorData]) -> Iterator[list[TensorData]]:
     """Set ever shorter runs of floats to 1. Integers stay, since they may be indices."""
     for position, tensor in enumerate(tensors):
@@ -52,7 +63,7 @@ def _with_tensors(case: Case, tensors: list[TensorData]) -> Case:
 
 def shrink_tensors(case: Case, fails: Callable[[Case], bool]) -> None:
     """Offer simpler cases to `fails`, going on from each that it accepts, until none is left."""
-    for simpler in (_cuts, _plainer_values):
+    for simpler in (_cuts, _lower_ranks, _plainer_values):
         while True:
             tensors = list(tensors_in(case.program))
             found = next(filter(fails, (_with_tensors(case, t) for t in simpler(tensors))), None)

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._case import Case, Tolerance
 from ._compare import compare
 from ._corpus import load_corpus
 from ._errors import ConformanceError
+from ._expected import case_ids, expected_failure, read_expected_failures
 from ._judge import Verdict, judge, replay
 from ._reproduce import as_python
 from ._sides import ModuleSide
@@ -25,28 +23,56 @@ from ._values import TensorData, Value
 _DTYPES_OF_KINDS = {"f": "float32", "i": "int32", "u": "int32", "b": "bool", "c": "complex64"}
 
 
+def _part(whole: Any, key: int | str, count: int) -> Any:
+    """What a part of one side of an assertion is compared with."""
+    if isinstance(key, str):
+        return whole.get(key) if isinstance(whole, Mapping) else getattr(whole, key, None)
+    return whole[key] if isinstance(whole, list | tuple) and len(whole) == count else None
+
+
+def _is_tensor(value: Any) -> bool:
+    return isinstance(getattr(value, "dtype", None), str) or hasattr(value, "__array__")
+
+
+def _from_array(array: NDArray[Any]) -> TensorData:
+    if array.dtype.kind == "O":
+        array = np.array(array.tolist())
+    tensor = TensorData(array, dtype=_DTYPES_OF_KINDS.get(array.dtype.kind, "string"))
+    if tensor.dtype == "int32" and not np.array_equal(tensor.array, array):
+        raise ConformanceError("an array holds integers that do not fit int32")
+    return tensor
+
+
+def _from_plain(value: Any, dtype: str) -> Value:
+    """Give nested lists the dtype of the tensor that they meet, unless that changes a value."""
+    try:
+        array = np.array(value, object if dtype == "string" else None)
+    except ValueError:
+        raise AssertionError(f"a ragged list cannot equal a tensor: {value!r:.80}") from None
+    if dtype == "string":
+        return TensorData(array, dtype=dtype)
+    if array.dtype.kind not in _DTYPES_OF_KINDS:
+        return to_value(value)
+    if array.dtype.kind == "c" or dtype == "complex64":
+        return TensorData(array, dtype="complex64")
+    with np.errstate(invalid="ignore"):
+        tensor = TensorData(array, dtype=dtype)
+    return tensor if np.array_equal(tensor.array, array) else TensorData(array)
+
+
 def _comparable(value: Any, other: Any) -> Value:
-    """Copy `value` into the case format. Plain numbers take the dtype of what they meet."""
-    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+    """Copy `value` into the case format, in the form of the `other` that it meets."""
+    if hasattr(value, "_asdict") and isinstance(other, Mapping):
         value = value._asdict()
     if isinstance(value, Mapping):
-        return {str(key): _comparable(part, None) for key, part in value.items()}
-    if isinstance(value, np.ndarray | np.generic):
-        tensor = TensorData(value, dtype=_DTYPES_OF_KINDS.get(value.dtype.kind, "string"))
-        if tensor.dtype == "int32" and not np.array_equal(tensor.array, value):
-            raise ConformanceError("an array holds integers that do not fit int32")
-        return tensor
-    if isinstance(value, list | tuple | int | float | complex | str | bytes) and hasattr(
-        other, "dtype"
-    ):
-        dtype = _comparable(other, None).dtype
-        tensor = TensorData(value, dtype=dtype)
-        # A cast must not make 1.5 equal to an int32 1.
-        lossy = dtype in ("int32", "bool") and not np.array_equal(tensor.array, value)
-        return TensorData(value) if lossy else tensor
+        return {str(k): _comparable(part, _part(other, str(k), 0)) for k, part in value.items()}
+    if _is_tensor(value):
+        is_ours = isinstance(getattr(value, "dtype", None), str)
+        return to_value(value) if is_ours else _from_array(np.asarray(value))
+    if _is_tensor(other):
+        return _from_plain(value, _comparable(other, None).dtype)
     if isinstance(value, list | tuple):
-        others = other if isinstance(other, list | tuple) and len(other) == len(value) else None
-        return [_comparable(part, others and others[i]) for i, part in enumerate(value)]
+        return [_comparable(part, _part(other, i, len(value))) for i, part in enumerate(value)]
     return to_value(value)
 
 
@@ -57,6 +83,8 @@ def assert_close(actual: Any, expected: Any, tolerance: Tolerance | None = None)
     says how many elements differ, and where the worst one is.
     """
     __tracebackhide__ = True
+    if not isinstance(tolerance, Tolerance | None):
+        raise ConformanceError(f"give a Tolerance(relative, absolute), not {tolerance!r:.80}")
     pair = _comparable(actual, expected), _comparable(expected, actual)
     if mismatch := compare(*pair, tolerance or Tolerance()):
         raise AssertionError(mismatch.message)
@@ -84,12 +112,6 @@ def assert_agree(module: Any, against: Any, case: Case) -> None:
     _assert_verdict(judge(case, side, ModuleSide(against)), case, side)
 
 
-def _expected_failures(path: str | os.PathLike[str]) -> dict[str, str]:
-    lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
-    parts = (line.partition("#") for line in lines)
-    return {name.strip(): reason.strip() for name, _, reason in parts if name.strip()}
-
-
 def corpus_params(
     ops: Iterable[str] = (),
     families: Iterable[str] = (),
@@ -102,22 +124,13 @@ def corpus_params(
     """
     import pytest
 
-    listed = _expected_failures(expected_failures) if expected_failures else {}
-    patterns = [name for name in listed if re.search(r"[*?]", name)]
-    numbers: Counter[str] = Counter()
+    failures = read_expected_failures(expected_failures)
+    cases = [case for _, case in load_corpus((), ops, families)]
     params = []
-    for _, case in load_corpus((), ops, families):
-        numbers[case.op] += 1
-        case_id = f"{case.op}-{numbers[case.op]}"
-        names = [
-            case_id,
-            case.op,
-            *(p for p in patterns if fnmatchcase(case.op, p) or fnmatchcase(case_id, p)),
-        ]
-        marks = [
-            pytest.mark.xfail(reason=listed[name], raises=AssertionError, strict=name == case_id)
-            for name in names
-            if name in listed
-        ]
-        params.append(pytest.param(case, id=case_id, marks=marks[:1]))
+    for case, case_id in zip(cases, case_ids(cases), strict=True):
+        marks = []
+        if failure := expected_failure(failures, case_id):
+            xfail = pytest.mark.xfail
+            marks = [xfail(reason=failure.reason, raises=AssertionError, strict=failure.is_strict)]
+        params.append(pytest.param(case, id=case_id, marks=marks))
     return params

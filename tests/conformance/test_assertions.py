@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from tfjs_conformance import EXACT, Tolerance, assert_close, corpus_params
+from tfjs_conformance import EXACT, ConformanceError, Tolerance, assert_close, corpus_params
 
 
 def test_the_message_locates_the_worst_element(tf):
@@ -98,3 +98,45 @@ def test_the_corpus_runs_as_a_users_test_suite(faulty_module, tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", "test_port.py"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert re.search(r"\d+ passed, \d+ xfailed", done.stdout)
+
+
+def test_records_meet_lists_and_dicts(tf):
+    moments = tf.moments([1, 3])
+    assert_close(moments, [2, 1])
+    assert_close(moments, {"variance": 1, "mean": 2})
+    assert_close(moments, moments)
+    with pytest.raises(AssertionError, match=r"result\.variance differs"):
+        assert_close(moments, {"mean": 2, "variance": 2})
+
+
+def test_anything_that_numpy_reads_is_an_array(tf):
+    class Foreign:
+        def __array__(self, dtype=None, copy=None):
+            return np.array([1.0, 2.0])
+
+    assert_close(Foreign(), tf.tensor([1, 2]))
+    assert_close(tf.tensor(["a"]), tf.tensor(["a"]).numpy())
+
+
+@pytest.mark.parametrize("expected", [[[1], [2, 3]], ["a"], [None], None, [2**40], [1j], [np.nan]])
+@pytest.mark.parametrize("dtype", ["float32", "int32", "bool", "string"])
+def test_junk_is_a_mismatch(tf, dtype, expected):
+    with pytest.raises(AssertionError):
+        assert_close(tf.fill([1], "b" if dtype == "string" else 1, dtype), expected)
+
+
+def test_a_tolerance_that_would_pass_everything_is_refused():
+    with pytest.raises(ConformanceError, match="not negative"):
+        Tolerance(-1)
+    with pytest.raises(ConformanceError, match="give a Tolerance"):
+        assert_close([1], [1], 0.1)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"neg\ngahter-3\n", "line 2: no op matches 'gahter'; try gather"), (b"\xff\xfen\0", "UTF-8")],
+)
+def test_a_mistake_among_the_expected_failures_is_named(tmp_path, content, message):
+    (tmp_path / "failures.txt").write_bytes(content)
+    with pytest.raises(ConformanceError, match=message):
+        corpus_params("neg", "unary", tmp_path / "failures.txt")

@@ -77,8 +77,29 @@ def test_recording_one_op_keeps_the_rest_of_its_family(tmp_path):
         (["--family", "nothing"], "no family matches"),
         (["missing.jsonl"], "cannot read missing.jsonl"),
         (["--family", "padding", "--impl", "no_such_module"], "No module named"),
+        (["--family", "padding", "--impl", "math"], "lacks tensor()"),
+        (["--family", "padding", "--impl", "port.py"], "is not a side"),
+        (["--family", "padding", "--impl", "tfjs-gpu"], "give tfjs-cpu, tfjs-wasm"),
     ],
 )
 def test_a_mistake_gets_one_line_and_status_two(arguments, message, capsys):
     assert main(arguments) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_mistyped_command_is_not_taken_for_a_file(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["fuz", "--op", "neg"])
+    assert "try fuzz" in capsys.readouterr().err
+
+
+def test_replay_excuses_expected_failures_and_holds_an_id_to_it(faulty_module, capsys):
+    chosen = ["--impl", faulty_module("neg = ref.abs"), "--family", "unary", "--op", "[ns]??"]
+    Path("known.txt").write_text("neg  # wrong sign\n")
+    assert main([*chosen, "--expected-failures", "known.txt"]) == 0
+    assert "an expected failure (wrong sign)" in capsys.readouterr().out
+    Path("known.txt").write_text("neg\nsin-2\n")
+    assert main([*chosen, "--expected-failures", "known.txt"]) == 1
+    shown = capsys.readouterr().out
+    assert "sin on faulty: passes, but is expected to fail" in shown
+    assert "Case: sin-2" in shown

@@ -3,6 +3,7 @@ import shlex
 import subprocess
 import sys
 
+import filelock
 import pytest
 
 import tfjs_reference
@@ -55,6 +56,17 @@ def test_a_program_that_fails_is_reported_and_started_again(tmp_path, op, messag
         assert outcome.status == "failure"
         assert message in outcome.value
         assert side.run(case("count")) == Outcome("result", 1)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no process groups")
+def test_a_hang_behind_a_launcher_is_ended_too(tmp_path):
+    lock = tmp_path / "lock"
+    holding = f"import filelock\nheld = filelock.FileLock({str(lock)!r})\nheld.acquire()\n"
+    launcher = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {holding + PORT!r}])"
+    with open_side("exec:" + shlex.join([sys.executable, "-c", launcher]), timeout=0.2) as side:
+        assert side.run(case("hang")).status == "failure"
+        with filelock.FileLock(lock, timeout=20) as freed:
+            assert freed.is_locked
 
 
 def test_a_module_may_print_raise_or_lack_an_op(faulty_module):

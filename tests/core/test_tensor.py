@@ -44,7 +44,23 @@ def test_other_keys_are_refused(tf, key):
 
 
 @pytest.mark.parametrize(
-    "name", "add sub mul truediv floordiv mod pow matmul lt le gt ge eq ne".split()
+    "name",
+    [
+        "add",
+        "sub",
+        "mul",
+        "truediv",
+        "floordiv",
+        "mod",
+        "pow",
+        "matmul",
+        "lt",
+        "le",
+        "gt",
+        "ge",
+        "eq",
+        "ne",
+    ],
 )
 def test_operators_are_numpys(tf, name):
     apply, a, b = (

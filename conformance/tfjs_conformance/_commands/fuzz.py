@@ -104,6 +104,7 @@ def run(options: argparse.Namespace) -> int:
             terminal.finding(finding)
     if unreached := len(families) - len(report.rows):
         report.facts["ops not reached in the time"] = str(unreached)
+    report.facts["calls"] = f"{report.total(options.impl).total:,}"
     terminal.summary(report)
     _options.write_reports(report, options)
     return 1 if report.findings else 0

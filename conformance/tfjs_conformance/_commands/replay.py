@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
+from .._compare import Mismatch
 from .._corpus import load_corpus
 from .._errors import ConformanceError
-from .._judge import replay
+from .._expected import ExpectedFailure, case_ids, expected_failure, read_expected_failures
+from .._judge import Verdict, replay
 from . import _options
 
 
@@ -27,7 +30,13 @@ def add_parser(subparsers: _options.Subparsers) -> None:
         type=int,
         default=10,
         metavar="N",
-        help="how many mismatches to print (default: %(default)s)",
+        help="of how many ops to print the smallest mismatch (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--expected-failures",
+        type=Path,
+        metavar="FILE",
+        help="ops, patterns and case ids that are known to fail, one a line",
     )
     _options.add_selection_options(parser)
     _options.add_side_options(parser)
@@ -35,8 +44,17 @@ def add_parser(subparsers: _options.Subparsers) -> None:
     parser.set_defaults(run=run)
 
 
+def _as_expected(verdict: Verdict, failure: ExpectedFailure | None) -> Verdict:
+    if failure and verdict.mismatch:
+        excuse = "an expected failure" + (failure.reason and f" ({failure.reason})")
+        return replace(verdict, mismatch=None, excuse=excuse)
+    if failure and failure.is_strict:
+        return replace(verdict, mismatch=Mismatch("passes", "passes, but is expected to fail"))
+    return verdict
+
+
 def run(options: argparse.Namespace) -> int:
-    from .._report import Report, Terminal, case_finding
+    from .._report import Finding, Report, Terminal, case_finding
 
     corpus = load_corpus(options.files, options.op, options.family)
     if not corpus:
@@ -49,19 +67,28 @@ def run(options: argparse.Namespace) -> int:
     names = list(dict.fromkeys(options.impl or ["tfjs_reference", "tfjs_wasm"]))
     source = ", ".join(map(str, options.files)) or "the bundled corpus"
     report, terminal = Report(f"Replay of {source}", names), Terminal()
+    cases = [case for _, case in corpus]
+    ids = list(case_ids(cases))
+    failures = read_expected_failures(options.expected_failures, (case.op for case in cases))
     for name in names:
         with (
             _options.side_from(name, options) as side,
             terminal.progress(name, len(corpus)) as advance,
         ):
-            for done, (family, case) in enumerate(corpus, 1):
+            for done, ((family, case), case_id) in enumerate(zip(corpus, ids, strict=True), 1):
                 assert case.expected
                 verdict = replay(case, case.expected, side)
+                verdict = _as_expected(verdict, expected_failure(failures, case_id))
                 report.count(family, case.op, name, bool(verdict.mismatch), verdict.excuse)
                 if verdict.mismatch:
                     report.findings.append(case_finding(family, case, verdict, name))
+                    report.findings[-1].details["Case"] = case_id
                 advance(done)
-    for finding in report.findings[: max(0, options.show)]:
+    report.findings.sort(key=lambda finding: sum(map(len, finding.details.values())))
+    smallest: dict[tuple[str, str], Finding] = {}
+    for finding in report.findings:
+        smallest.setdefault((finding.op, finding.impl), finding)
+    for finding in list(smallest.values())[: max(0, options.show)]:
         terminal.finding(finding)
     terminal.summary(report)
     _options.write_reports(report, options)

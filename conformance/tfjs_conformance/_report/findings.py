@@ -10,6 +10,7 @@ from .._case import Case
 from .._compare import describe
 from .._judge import Verdict
 from .._reproduce import as_javascript, as_python
+from .._sides import is_module_name
 from .._sides.tfjs import TFJS_BACKENDS
 from .._values import RUN_MODEL, Call, TensorData, Value
 from .report import Finding
@@ -35,13 +36,12 @@ def _show(value: Value) -> str:
 
 def case_finding(family: str, case: Case, verdict: Verdict, impl: str) -> Finding:
     assert verdict.mismatch
-    is_module = all(part.isidentifier() for part in impl.split("."))
     match case.program:
         case Call(op, [str(topology), _, inputs]) if op == RUN_MODEL:
             details = {"Model": topology, "Inputs": _show(inputs)}
         case _:
             details = {
-                "Python": as_python(case, impl if is_module else "tfjs_reference"),
+                "Python": as_python(case, impl if is_module_name(impl) else "tfjs_reference"),
                 "JavaScript": as_javascript(case, TFJS_BACKENDS.get(impl, "cpu")),
             }
     for heading, outcome in ("Got", verdict.actual), ("Expected", verdict.expected):

@@ -16,6 +16,7 @@ from rich.text import Text
 from .report import Finding, Report, Tally
 
 _LONGEST_LINE = 2000
+_CUT = " ... (cut here; --html and --json hold it whole)"
 
 
 def printable(text: str) -> str:
@@ -63,7 +64,7 @@ class Terminal:
         self.line(f"{finding.op} on {finding.impl}: {finding.message}", "bold red")
         for heading, text in finding.details.items():
             lines = [
-                line[:_LONGEST_LINE] + (" ..." if line[_LONGEST_LINE:] else "")
+                line[:_LONGEST_LINE] + (_CUT if line[_LONGEST_LINE:] else "")
                 for line in text.split("\n")
             ]
             body = "\n" + textwrap.indent("\n".join(lines), "    ") if lines[1:] else f" {lines[0]}"

@@ -6,14 +6,19 @@ import os
 import shlex
 import sys
 
+from .._errors import ConformanceError
 from .base import Side
 from .module import ModuleSide
 from .program import DEFAULT_TIMEOUT, ProgramSide
 from .tfjs import TFJS_BACKENDS, TFJS_VERSION, node_command
 
-__all__ = ["TFJS_VERSION", "ModuleSide", "ProgramSide", "Side", "open_side"]
+__all__ = ["TFJS_VERSION", "ModuleSide", "ProgramSide", "Side", "is_module_name", "open_side"]
 
 PROGRAM_PREFIX = "exec:"
+
+
+def is_module_name(name: str) -> bool:
+    return all(map(str.isidentifier, name.split("."))) and not name.endswith(".py")
 
 
 def open_side(
@@ -25,8 +30,16 @@ def open_side(
         command = node_command("serve.js", tfjs_version, TFJS_BACKENDS[name])
     elif name.startswith(PROGRAM_PREFIX):
         line = name.removeprefix(PROGRAM_PREFIX)
-        # Windows programs split their own command lines.
-        command = line if os.name == "nt" else shlex.split(line)
-    else:
+        try:
+            # Windows programs split their own command lines.
+            command = line if os.name == "nt" else shlex.split(line)
+        except ValueError as error:
+            raise ConformanceError(f"cannot start {name}: {error}") from None
+    elif is_module_name(name):
         command = [sys.executable, "-m", f"{__name__}.serve", name]
+    else:
+        raise ConformanceError(
+            f"{name!r} is not a side; give {', '.join(TFJS_BACKENDS)}, exec:COMMAND, or the name "
+            "of a module as `import` takes it, from this folder or on PYTHONPATH"
+        )
     return ProgramSide(name, command, timeout, is_tfjs=name in TFJS_BACKENDS)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import os
 import queue
+import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from typing import Any
@@ -28,7 +30,9 @@ class _Process:
     def __init__(self, command: list[str] | str) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by stop()
         pipe = subprocess.PIPE
-        self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)
+        self._child = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=self._log, start_new_session=True
+        )
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._talk, daemon=True).start()
@@ -65,6 +69,10 @@ class _Process:
 
     def stop(self) -> None:
         self._requests.put(None)
+        if sys.platform != "win32":
+            # A launcher such as `cargo run` has children, and one of those may be what hangs.
+            with contextlib.suppress(OSError):
+                os.killpg(self._child.pid, signal.SIGKILL)
         self._child.kill()
         self._child.wait()
         self._log.close()
@@ -97,6 +105,9 @@ class ProgramSide(Side):
         except (OSError, ConformanceError) as error:
             self.close()
             raise ConformanceError(f"cannot start {self.name}: {error}") from None
+        except KeyboardInterrupt:
+            self.close()
+            raise
         return self._process
 
     def request(self, fields: dict[str, Any]) -> Outcome:

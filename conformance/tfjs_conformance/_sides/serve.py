@@ -13,7 +13,10 @@ from .program import PROTOCOL
 def serve(module_name: str) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What the module prints must not get among the replies.
-    side = ModuleSide(importlib.import_module(module_name))
+    module = importlib.import_module(module_name)
+    if not hasattr(module, "tensor"):
+        sys.exit(f"{module_name} does not have tfjs's API: it lacks tensor()")
+    side = ModuleSide(module)
     replies.write(to_line({"protocol": PROTOCOL}))
     replies.flush()
     for line in sys.stdin.buffer:

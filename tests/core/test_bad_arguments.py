@@ -21,7 +21,18 @@ def junk(tf):
     endless.append(endless)
     return [
         *NUMBERS,
-        *(True, "", bytearray(b"\xff"), "\ud800", object(), {"a": 1}, {1}, float, iter([1]), range(2**40)),
+        *(
+            True,
+            "",
+            bytearray(b"\xff"),
+            "\ud800",
+            object(),
+            {"a": 1},
+            {1},
+            float,
+            iter([1]),
+            range(2**40),
+        ),
         *([], [[]], [None], ["junk"], [[1], [2, 3]], [[[1]]], [{}], endless),
         *(np.zeros(0), np.ones((2, 2)), np.array(None), np.array("a"), np.complex64(1j)),
         *(tf.scalar(1), tf.zeros([0]), tf.ones([2], "int32"), tf.scalar("a"), tf.complex(1, 2)),
