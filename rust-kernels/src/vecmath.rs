@@ -63,16 +63,30 @@ pub fn exp(x: F4) -> F4 {
     p.mul_add(first, first) * two_to(i32x4_sub(n, half))
 }
 
+/// A power of two, and `f` in [-0.5, 0.5] such that `exp(x)` is that power times `2^f`.
+///
+/// A loop that overlaps this half with the other half of the vector before runs much faster,
+/// because each half is a shorter chain of dependent steps.
+#[inline(always)]
+pub fn begin_exp_of_negative(x: F4) -> (F4, F4) {
+    let x = x.at_least(-88.0);
+    let biased = x.mul_add(LOG2_E, ROUNDER + 127.0);
+    (F4(i32x4_shl(biased.0, 23)), x.mul_add(LOG2_E, F4::splat(ROUNDER + 127.0) - biased))
+}
+
+#[inline(always)]
+pub fn end_exp_of_negative((power, f): (F4, F4)) -> F4 {
+    // A minimax fit of (2^f - 1) / f, two terms shorter than the Taylor series.
+    const FIT: [f32; 5] =
+        [LN_2 - 1.8e-7, 0.240_222_42, 0.055_507_336, 0.009_671_513, 0.001_326_472_7];
+    let fit = FIT[..4].iter().rev().fold(F4::splat(FIT[4]), |sum, &term| sum.mul_add(f, term));
+    fit.mul_add(f * power, power)
+}
+
 /// `exp` for `x <= 0`, in fewer steps: it gives 0 for results below 1e-38.
 #[inline(always)]
 pub fn exp_of_negative(x: F4) -> F4 {
-    // A minimax fit of (exp(r) - 1) / r, two terms shorter than the Taylor series.
-    const FIT: [f32; 5] = [0.999_999_7, 0.499_991_5, 0.166_676_36, 0.041_897_93, 0.008_290_315];
-    let x = x.at_least(-88.0);
-    let biased = x.mul_add(LOG2_E, ROUNDER + 127.0);
-    let scale = F4(i32x4_shl(biased.0, 23));
-    let r = (biased - (ROUNDER + 127.0)).mul_add(-LN_2, x);
-    (r * scale).mul_add(series(r, FIT), scale)
+    end_exp_of_negative(begin_exp_of_negative(x))
 }
 
 #[inline(always)]
@@ -83,8 +97,13 @@ pub fn expm1(x: F4) -> F4 {
 }
 
 #[inline(always)]
-pub fn sigmoid(x: F4) -> F4 {
-    let e = exp_of_negative(-x.abs());
+pub fn begin_sigmoid(x: F4) -> (F4, F4) {
+    begin_exp_of_negative(x | -0.0)
+}
+
+#[inline(always)]
+pub fn end_sigmoid(x: F4, parts: (F4, F4)) -> F4 {
+    let e = end_exp_of_negative(parts);
     x.lt(0.0).select(e, 1.0) / (e + 1.0)
 }
 

@@ -38,7 +38,9 @@ def kernels(function, *inputs):
     for a, b in pairs:
         assert (a.shape, a.dtype) == (b.shape, b.dtype)
         np.testing.assert_allclose(a.numpy(), b.numpy(), rtol=1e-4, atol=1e-4)
-    specs = {id(row.spec): row.spec for row in profile(lambda: compiled(*inputs), 1)}
+    rows = profile(lambda: compiled(*inputs), 1)
+    # A chain is one command. Other specs may take several.
+    specs = {id(row if row.kernel == "elementwise" else row.spec): row.spec for row in rows}
     return [type(spec).__name__ for spec in specs.values()]
 
 

@@ -12,7 +12,7 @@ use core::ops::Range;
 use crate::abi::{Args, Kernel};
 use crate::movement::copy_run;
 use crate::parallel::{self, Shared};
-use operand::Operand;
+use operand::{Operand, Source};
 pub use rules::RULES;
 use rules::Run;
 
@@ -85,12 +85,14 @@ impl Chain {
             // SAFETY: a register has room for two blocks.
             unsafe { operand.repeat_into(register(index), range.len()) };
         }
-        let mut sources = [core::ptr::null::<f32>(); MAX_OPERANDS + MAX_STEPS];
+        let mut sources = [Source::consecutive(core::ptr::null()); MAX_OPERANDS + MAX_STEPS];
         let mut start = range.start;
         while start < range.end {
             // Rules work on whole vectors, so the last few values go through registers alone.
             let left = range.end - start;
-            let len = if left < 4 { left } else { BLOCK.min(left & !3) };
+            let longest = if self.steps.len() > 1 { BLOCK.min(left) } else { left };
+            let span = operands.iter().fold(longest, |span, operand| span.min(operand.span(start)));
+            let len = if left < 4 { left } else { span & !3 };
             for (index, operand) in operands.iter().enumerate() {
                 // SAFETY: the block lies within the output, and the register was prepared above.
                 sources[index] = unsafe { operand.block(start, len, register(index)) };
@@ -106,7 +108,7 @@ impl Chain {
                 // SAFETY: each source and `out` has `len` values, rounded up to a whole vector.
                 let run = unsafe { Run::new(out, inputs, len, [double(4), double(6)]) };
                 RULES[step[0] as usize].2(&run);
-                sources[operands.len() + index] = out;
+                sources[operands.len() + index] = Source::consecutive(out);
             }
             if len < 4 {
                 // SAFETY: `out` is a register, and the block lies within the output.

@@ -6,6 +6,38 @@ use crate::movement::copy_run;
 use crate::parallel::Shared;
 use crate::simd::F4;
 
+/// Rows this long are read where they lie, and blocks end with them.
+const LONG_ROW: usize = 256;
+/// The most values that a rule reads from one position.
+const WIDEST_READ: usize = 16;
+
+/// The values of one block: consecutive ones, or one value in a few vectors that are read again.
+#[derive(Clone, Copy)]
+pub struct Source {
+    values: *const f32,
+    mask: usize,
+}
+
+impl Source {
+    pub fn consecutive(values: *const f32) -> Source {
+        Source { values, mask: usize::MAX }
+    }
+
+    /// # Safety
+    /// The register must have room for `WIDEST_READ` values.
+    #[inline(always)]
+    unsafe fn repeated(value: f32, register: *mut f32) -> Source {
+        // SAFETY: the caller's promise.
+        unsafe { splat(value, register, WIDEST_READ) };
+        Source { values: register, mask: 0 }
+    }
+
+    #[inline(always)]
+    pub fn at(self, position: usize) -> *const f32 {
+        self.values.wrapping_add(position & self.mask)
+    }
+}
+
 pub struct Operand {
     /// Only read, but it may be the output too.
     values: Shared<f32>,
@@ -37,7 +69,7 @@ impl Operand {
                 && axes[0][1] <= 1
                 && (out_len == 0 || (last as usize) < values.len())
         );
-        let periodic = matches!(axes, [[_, 0]] | [[_, 1], [_, 0]]) && values.len() <= BLOCK;
+        let periodic = matches!(axes, [[_, 1], [_, 0]]) && values.len() <= BLOCK;
         Operand { values, axes, periodic }
     }
 
@@ -53,9 +85,6 @@ impl Operand {
         let wanted = period + len.min(BLOCK) + 3;
         // SAFETY: `wanted` is at most two blocks and a vector.
         unsafe {
-            if period == 1 {
-                return splat(*self.values.ptr(), register, wanted);
-            }
             copy_run(self.values.ptr(), register, period);
             let mut filled = period;
             while filled < wanted {
@@ -65,25 +94,37 @@ impl Operand {
         }
     }
 
+    /// The longest block from `start` that this operand can give. It is at least 4.
+    #[inline]
+    pub fn span(&self, start: usize) -> usize {
+        match self.axes[0][0] as usize {
+            _ if self.axes.len() == 1 => usize::MAX,
+            row_len if row_len < LONG_ROW || self.periodic => BLOCK,
+            row_len => (row_len - start % row_len).max(4),
+        }
+    }
+
     /// The values for `len` outputs from `start`, readable up to a whole vector.
     ///
     /// # Safety
-    /// The block must lie within the output, and `repeat_into` must have seen the register.
+    /// The block must lie within the output and within `span`, and `repeat_into` must have seen
+    /// the register.
     #[inline]
-    pub unsafe fn block(&self, start: usize, len: usize, register: *mut f32) -> *const f32 {
-        if self.periodic {
-            return register.wrapping_add(start % self.values.len());
-        }
-        if self.axes.len() == 1 && len >= 4 {
-            return self.values.ptr().wrapping_add(start);
-        }
+    pub unsafe fn block(&self, start: usize, len: usize, register: *mut f32) -> Source {
         // SAFETY: the caller's promise.
-        unsafe { self.gather(start, len, register) }
+        unsafe {
+            match self.axes {
+                _ if self.periodic => Source::consecutive(register.add(start % self.values.len())),
+                [[_, 0]] => Source::repeated(*self.values.ptr(), register),
+                [_] if len >= 4 => Source::consecutive(self.values.ptr().add(start)),
+                _ => self.gather(start, len, register),
+            }
+        }
     }
 
     /// # Safety
     /// As for `block`.
-    unsafe fn gather(&self, start: usize, len: usize, register: *mut f32) -> *const f32 {
+    unsafe fn gather(&self, start: usize, len: usize, register: *mut f32) -> Source {
         let [row_len, step] = self.axes[0].map(|word| word as usize);
         let [rows, row_stride] = self.axes.get(1).unwrap_or(&[1, 0]).map(|word| word as usize);
         let mut done = 0;
@@ -99,8 +140,11 @@ impl Operand {
                     row = row.add(rest % size as usize * stride as usize);
                     rest /= size as usize;
                 }
-                if done == 0 && step == 1 && len >= 4 && column + len <= row_len {
-                    return row.add(column);
+                if done == 0 && len >= 4 && column + len <= row_len {
+                    return match step {
+                        0 => Source::repeated(*row, register),
+                        _ => Source::consecutive(row.add(column)),
+                    };
                 }
                 for _ in first_row..rows {
                     let run = (row_len - column).min(len - done);
@@ -115,6 +159,6 @@ impl Operand {
                 }
             }
         }
-        register
+        Source::consecutive(register)
     }
 }

@@ -4,21 +4,22 @@
 
 use core::arch::wasm32::*;
 
+use super::operand::Source;
 use crate::simd::{F4, floor, to_int32};
 use crate::vecmath::{self as math, each_lane};
 
 /// One step of a chain on one block.
 pub struct Run {
     out: *mut f32,
-    inputs: [*const f32; 3],
+    inputs: [Source; 3],
     len: usize,
     params: [f64; 2],
 }
 
 impl Run {
     /// # Safety
-    /// Each pointer must be valid for `len` values, rounded up to a whole vector.
-    pub unsafe fn new(out: *mut f32, inputs: [*const f32; 3], len: usize, params: [f64; 2]) -> Run {
+    /// `out` and each source must be valid for `len` values, rounded up to a whole vector.
+    pub unsafe fn new(out: *mut f32, inputs: [Source; 3], len: usize, params: [f64; 2]) -> Run {
         Run { out, inputs, len, params }
     }
 
@@ -29,22 +30,36 @@ impl Run {
     /// Apply `rule` to `N` vectors at a time while they last, and return where that stopped.
     #[inline(always)]
     fn sweep<const N: usize>(&self, from: usize, rule: impl Fn(F4, F4, F4) -> F4) -> usize {
-        let ([a, b, c], out) = (self.inputs, self.out);
+        let (inputs, out) = (self.inputs, self.out);
         let end = self.len.next_multiple_of(4) / (4 * N) * (4 * N);
         let mut at = from;
         while at < end {
             // SAFETY: `new` was promised these positions.
             unsafe {
-                let read = |input: *const f32, i: usize| F4::read(input.add(at).add(4 * i));
-                let results: [F4; N] =
-                    core::array::from_fn(|i| rule(read(a, i), read(b, i), read(c, i)));
-                for (i, result) in results.into_iter().enumerate() {
-                    result.write(out.add(at).add(4 * i));
+                let [a, b, c] = inputs.map(|input| input.at(at));
+                for i in 0..N {
+                    let read = |input: *const f32| F4::read(input.add(4 * i));
+                    rule(read(a), read(b), read(c)).write(out.add(at).add(4 * i));
                 }
             }
             at += 4 * N;
         }
         at
+    }
+
+    /// A unary rule in two halves. Each turn begins the next vector and ends the present one.
+    #[inline(always)]
+    fn staged<T>(&self, begin: impl Fn(F4) -> T, end: impl Fn(F4, T) -> F4) {
+        let (input, out, last) = (self.inputs[0], self.out, (self.len - 1) & !3);
+        // SAFETY: `new` was promised the positions up to `last`, and a vector there.
+        let read = |at: usize| unsafe { F4::read(input.at(at)) };
+        let mut begun = begin(read(0));
+        for at in (0..self.len).step_by(4) {
+            let next = begin(read(last.min(at + 4)));
+            // SAFETY: as above.
+            unsafe { end(read(at), begun).write(out.add(at)) };
+            begun = next;
+        }
     }
 
     /// For rules so cheap that the loop itself would be most of the cost.
@@ -79,7 +94,7 @@ impl Run {
         for at in 0..self.len {
             // SAFETY: `new` was promised these positions.
             unsafe {
-                let [a, b] = [0, 1].map(|input| *self.inputs[input].add(at).cast());
+                let [a, b] = [0, 1].map(|input| *self.inputs[input].at(at).cast());
                 *self.out.add(at).cast() = rule(a, b);
             }
         }
@@ -226,13 +241,13 @@ pub const RULES: &[Rule] = &[
     ("relu_f32", 1, |r| r.quick(|x, _, _| x & !x.le(0.0))),
     ("relu6_f32", 1, |r| r.quick(|x, _, _| x.at_most(6.0) & !x.le(0.0))),
     ("selu_f32", 4, |r| r.unary(selu)),
-    ("sigmoid_f32", 3, |r| r.unary(math::sigmoid)),
+    ("sigmoid_f32", 3, |r| r.staged(math::begin_sigmoid, math::end_sigmoid)),
     ("softplus_f32", 9, |r| r.unary(math::softplus)),
     ("step_f32", 1, step),
 
     ("add_f32", 1, |r| r.quick(|a, b, _| a + b)),
     ("atan2_f32", 6, |r| r.binary(math::atan2)),
-    ("div_f32", 1, |r| r.binary(|a, b| a / b)),
+    ("div_f32", 1, |r| r.quick(|a, b, _| a / b)),
     ("floor_div_f32", 4, |r| r.binary(floor_div)),
     ("hypot_f32", 5, |r| r.binary(hypot)),
     ("maximum_f32", 1, |r| r.quick(|a, b, _| (a.at_least(b) & b.at_least(a)) | a.ne(a) | b.ne(b))),

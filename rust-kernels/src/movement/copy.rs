@@ -5,6 +5,9 @@ use crate::abi::Args;
 use crate::parallel::{self, Shared};
 use crate::simd::F4;
 
+/// How many words of a long fill are written one vector at a time, and then copied.
+const SEED: usize = 1024;
+
 #[derive(Clone, Copy)]
 struct Axis {
     size: usize,
@@ -110,6 +113,14 @@ unsafe fn copy_rows(at: Cursor, rows: Axis, columns: Axis) {
     unsafe {
         match (columns.to, columns.from) {
             (1, 1) => starts.for_each(|row| copy_run(row.from, row.to, len)),
+            // The host's `memory.copy` has wider stores than wasm.
+            (1, 0) if len >= 2 * SEED => starts.for_each(|row| {
+                let value = F4::splat(*row.from);
+                (0..SEED).step_by(4).for_each(|column| value.write(row.to.add(column)));
+                for column in (SEED..len).step_by(SEED) {
+                    copy_run(row.to, row.to.add(column), SEED.min(len - column));
+                }
+            }),
             (1, 0) if len >= 4 => starts.for_each(|row| {
                 let value = F4::splat(*row.from);
                 vectors().for_each(|column| value.write(row.to.add(column)));

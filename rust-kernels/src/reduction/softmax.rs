@@ -1,11 +1,9 @@
 //! Softmax along the last axis.
 
-use super::fold::row;
-use super::folds::{Extreme, Fold, SUM, Wide};
 use crate::abi::Args;
 use crate::parallel;
 use crate::simd::F4;
-use crate::vecmath::exp_of_negative;
+use crate::vecmath::{begin_exp_of_negative, end_exp_of_negative, exp_of_negative};
 
 pub fn softmax(args: &mut Args) {
     let (out, x, len) = (args.output::<f32>(), args.input::<f32>(), args.usize());
@@ -49,25 +47,55 @@ fn four_short_rows(out: &mut [f32], x: &[f32], len: usize) {
 }
 
 fn one_row(out: &mut [f32], x: &[f32]) {
-    let one = F4::splat(1.0);
-    let largest = F4(Extreme::<true>::across(row::<Extreme<true>>(x, one)));
-    let mut total = Wide::<SUM>::lift(F4::splat(0.0), one);
     // Short runs are summed in floats, and the runs in doubles.
-    for (out, x) in out.chunks_mut(256).zip(x.chunks(256)) {
-        let ((out, out_rest), (x, x_rest)) = (out.as_chunks_mut::<4>(), x.as_chunks::<4>());
-        let mut run = F4::splat(0.0);
-        for (out, x) in out.iter_mut().zip(x) {
-            let powers = exp_of_negative(F4::load(x) - largest);
-            powers.store(out);
-            run = run + powers;
-        }
-        if !x_rest.is_empty() {
-            let powers = exp_of_negative(F4::load_partial(x_rest, f32::NEG_INFINITY) - largest);
-            powers.store_partial(out_rest);
-            run = run + powers;
-        }
-        total = Wide::<SUM>::merge(total, run.widen());
+    const RUN: usize = 512;
+    let largest = F4::splat(largest_number(x));
+    let ((vectors, out_rest), (x, x_rest)) = (out.as_chunks_mut::<4>(), x.as_chunks::<4>());
+    let mut total = 0.0;
+    for (out, x) in vectors.chunks_mut(RUN / 4).zip(x.chunks(RUN / 4)) {
+        total += f64::from(powers(out, x, largest).sum());
     }
-    let scale = 1.0 / F4::narrow(total).sum();
-    out.iter_mut().for_each(|value| *value *= scale);
+    if !x_rest.is_empty() {
+        let powers = exp_of_negative(F4::load_partial(x_rest, f32::NEG_INFINITY) - largest);
+        powers.store_partial(out_rest);
+        total += f64::from(powers.sum());
+    }
+    let scale = 1.0 / total as f32;
+    let (blocks, rest) = out.as_chunks_mut::<16>();
+    for block in blocks {
+        for vector in block.as_chunks_mut::<4>().0 {
+            (F4::load(vector) * scale).store(vector);
+        }
+    }
+    rest.iter_mut().for_each(|value| *value *= scale);
+}
+
+/// NaN is skipped: it spoils the total anyway. There are at least four values.
+fn largest_number(x: &[f32]) -> f32 {
+    let (blocks, rest) = x.as_chunks::<16>();
+    let mut running = [F4::splat(f32::NEG_INFINITY); 4];
+    for block in blocks {
+        running = [0, 1, 2, 3].map(|i| running[i].at_least(F4::load(&block[4 * i..])));
+    }
+    let vectors = rest.chunks_exact(4).chain([&x[x.len() - 4..]]).map(F4::load);
+    let all = running[0].at_least(running[1]).at_least(running[2].at_least(running[3]));
+    let [a, b, c, d] = vectors.fold(all, F4::at_least).lanes().map(F4::splat);
+    a.at_least(b).at_least(c.at_least(d)).lanes()[0]
+}
+
+/// Write `exp(x - largest)`, and return its sum in each lane. Inlined, its constants would spill.
+#[inline(never)]
+fn powers(out: &mut [[f32; 4]], x: &[[f32; 4]], largest: F4) -> F4 {
+    let begin = |values: &[f32; 4]| begin_exp_of_negative(F4::load(values) - largest);
+    let (mut begun, mut sum) = (begin(&x[0]), F4::splat(0.0));
+    let mut end = |begun, out: &mut [f32; 4]| {
+        let powers = end_exp_of_negative(begun);
+        powers.store(out);
+        sum = sum + powers;
+    };
+    for (out, next) in out.iter_mut().zip(&x[1..]) {
+        end(core::mem::replace(&mut begun, begin(next)), out);
+    }
+    end(begun, &mut out[x.len() - 1]);
+    sum
 }
