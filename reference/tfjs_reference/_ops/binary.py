@@ -60,7 +60,7 @@ def _arithmetic(tf: Ops, rule: str, a: Any, b: Any) -> Tensor:
 
 @functools.lru_cache(maxsize=256)
 def _on_floats(rule: str, a: Shape, b: Shape) -> Elementwise:
-    return Elementwise(broadcast(a, b), "float32", rule)
+    return Elementwise(broadcast(a, b), "int32" if rule == "floor_div" else "float32", rule)
 
 
 def matched(
