@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 from .._core import arguments, dtypes
@@ -47,13 +48,16 @@ __all__ = [
     "erf",
 ]
 
+# Making a spec costs as much as a small kernel.
+_remembered_spec = functools.lru_cache(maxsize=256)(Elementwise)
+
 
 def elementwise(
     tf: Ops, rule: str, dtype: DType, *inputs: Tensor, params: tuple[float, ...] = ()
 ) -> Tensor:
     """Run a scalar rule on tensors that already have the dtypes that it needs."""
     shape = broadcast(*[x.shape for x in inputs]) if len(inputs) > 1 else inputs[0].shape
-    return tf.run(Elementwise(shape, dtype, rule, params), *inputs)
+    return tf.run(_remembered_spec(shape, dtype, rule, params), *inputs)
 
 
 def same_dtype_rule(tf: Ops, rule: str, x: TensorLike, *params: float) -> Tensor:

@@ -29,13 +29,15 @@ def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
     layouts = spec.outputs
     code = Code()
     lower(code, spec, list(map(code.buffer, inputs)), list(map(code.buffer, layouts)))
-    places = {slot: (slot, 0) for slot in range(1, len(code.slot_words) + 1)}
-    program = runtime.store(encode(code.commands, places))
     specs = [spec] * len(code.commands)
     sizes = [4 * words for words in code.slot_words[len(inputs) :]]
     small = sum(code.slot_words) + sum(command.flops for command in code.commands) < SMALL
-    if small and len(layouts) == len(sizes) == 1 and len(inputs) == 2:
-        return _small_binary_kernel(tf, program, specs, layouts[0], sizes[0])
+    if small and len(layouts) == len(sizes) == 1 and len(inputs) in (1, 2):
+        places = {1: (1, 0), 2: (2, 0), len(inputs) + 1: (3, 0)}
+        program = runtime.store(encode(code.commands, places))
+        return _small_kernel(tf, program, specs, layouts[0], sizes[0])
+    places = {slot: (slot, 0) for slot in range(1, len(code.slot_words) + 1)}
+    program = runtime.store(encode(code.commands, places))
     allocate = runtime.heap.allocate
 
     def run(*tensors: Tensor) -> list[Tensor]:
@@ -51,18 +53,22 @@ def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
     return run
 
 
-def _small_binary_kernel(
+def _small_kernel(
     tf: Engine, program: Block, specs: Sequence[Spec], layout: Layout, size: int
 ) -> Kernel:
-    """`Heap.allocate`, `Runtime.run` and two constructors inlined, for ops whose whole cost is overhead."""
+    """For ops whose whole cost is overhead: `allocate`, `run` and two constructors, inlined.
+
+    The table holds two inputs, of which the second may be unused, and then the output.
+    """
     size = block_size(size)
     bin, lock, mailbox, call = runtime.heap.bins[size], runtime.lock, runtime.mailbox, runtime.call
     table = runtime.short_table
     new, give_back = object.__new__, bin.append
-    pack, offset = struct.Struct("<7I").pack_into, 4 * STATUS_WORD
+    pack = partial(struct.Struct("<7I").pack_into, mailbox, 4 * STATUS_WORD, RUNNING)
 
-    def run(a: Tensor, b: Tensor) -> list[Tensor]:
-        first, second = a._storage, b._storage
+    def run(a: Tensor, b: Tensor | None = None) -> list[Tensor]:
+        first = a._storage
+        second = first if b is None else b._storage
         try:
             address = bin.pop()
         except IndexError:
@@ -71,17 +77,7 @@ def _small_binary_kernel(
         block.address, block.__del__ = address, partial(give_back, address)
         out._tf, out._layout, out._storage = tf, layout, block
         with lock:
-            pack(
-                mailbox,
-                offset,
-                RUNNING,
-                program.address,
-                table,
-                0,
-                first.address,
-                second.address,
-                address,
-            )
+            pack(program.address, table, 0, first.address, second.address, address)
             call()
             if mailbox[STATUS_WORD]:
                 raise runtime.failure(specs)
