@@ -100,6 +100,12 @@ impl Args {
         // SAFETY: as for `input`, and the host gives an output memory of its own.
         unsafe { &mut *self.raw() }
     }
+
+    /// Scratch for 64-bit values: two words for each, and one more to align them.
+    pub fn wide_scratch(&mut self) -> &'static mut [u64] {
+        // SAFETY: every 64-bit pattern is a `u64`.
+        unsafe { self.output::<u32>().align_to_mut().1 }
+    }
 }
 
 fn report(status: u32, details: [u32; 3]) {

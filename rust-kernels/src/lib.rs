@@ -18,7 +18,10 @@ mod movement;
 mod normalization;
 mod pooling;
 mod quantization;
+mod ranking;
 mod reduction;
+mod scatter;
+mod searching;
 
 /// The host finds kernels by name, so the order here is free.
 #[rustfmt::skip]
@@ -32,5 +35,8 @@ const FAMILIES: &[&[abi::Kernel]] = &[
     normalization::KERNELS,
     pooling::KERNELS,
     quantization::KERNELS,
+    ranking::KERNELS,
     reduction::KERNELS,
+    scatter::KERNELS,
+    searching::KERNELS,
 ];

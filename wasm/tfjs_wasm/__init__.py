@@ -37,6 +37,7 @@ all = _tf.all
 any = _tf.any
 arg_max = _tf.arg_max
 arg_min = _tf.arg_min
+argwhere = _tf.argwhere
 asin = _tf.asin
 asinh = _tf.asinh
 atan = _tf.atan
@@ -49,7 +50,10 @@ batch_norm = _tf.batch_norm
 batch_norm2d = _tf.batch_norm2d
 batch_norm3d = _tf.batch_norm3d
 batch_norm4d = _tf.batch_norm4d
+batch_to_space_nd = _tf.batch_to_space_nd
+bincount = _tf.bincount
 bitwise_and = _tf.bitwise_and
+boolean_mask = _tf.boolean_mask
 broadcast_args = _tf.broadcast_args
 broadcast_to = _tf.broadcast_to
 buffer = _tf.buffer
@@ -73,9 +77,12 @@ cosh = _tf.cosh
 cumprod = _tf.cumprod
 cumsum = _tf.cumsum
 custom_grad = _tf.custom_grad
+dense_bincount = _tf.dense_bincount
+depth_to_space = _tf.depth_to_space
 depthwise_conv2d = _tf.depthwise_conv2d
 deregister_layer = _tf.deregister_layer
 deregister_op = _tf.deregister_op
+diag = _tf.diag
 dilation2d = _tf.dilation2d
 dispose = _tf.dispose
 div = _tf.div
@@ -97,6 +104,7 @@ floor = _tf.floor
 floor_div = _tf.floor_div
 fused = _tf.fused
 gather = _tf.gather
+gather_nd = _tf.gather_nd
 get_registered_op = _tf.get_registered_op
 grad = _tf.grad
 grads = _tf.grads
@@ -104,6 +112,7 @@ greater = _tf.greater
 greater_equal = _tf.greater_equal
 imag = _tf.imag
 image = _tf.image
+in_top_k = _tf.in_top_k
 io = _tf.io
 is_finite = _tf.is_finite
 is_inf = _tf.is_inf
@@ -128,7 +137,9 @@ logical_not = _tf.logical_not
 logical_or = _tf.logical_or
 logical_xor = _tf.logical_xor
 losses = _tf.losses
+lower_bound = _tf.lower_bound
 mat_mul = _tf.mat_mul
+math = _tf.math
 max = _tf.max
 max_pool = _tf.max_pool
 max_pool3d = _tf.max_pool3d
@@ -148,6 +159,7 @@ multi_rnn_cell = _tf.multi_rnn_cell
 neg = _tf.neg
 norm = _tf.norm
 not_equal = _tf.not_equal
+one_hot = _tf.one_hot
 ones = _tf.ones
 ones_like = _tf.ones_like
 outer_product = _tf.outer_product
@@ -177,8 +189,11 @@ reverse4d = _tf.reverse4d
 round = _tf.round
 rsqrt = _tf.rsqrt
 scalar = _tf.scalar
+scatter_nd = _tf.scatter_nd
+search_sorted = _tf.search_sorted
 selu = _tf.selu
 separable_conv2d = _tf.separable_conv2d
+setdiff1d = _tf.setdiff1d
 sigmoid = _tf.sigmoid
 sign = _tf.sign
 sin = _tf.sin
@@ -190,6 +205,8 @@ slice3d = _tf.slice3d
 slice4d = _tf.slice4d
 softmax = _tf.softmax
 softplus = _tf.softplus
+space_to_batch_nd = _tf.space_to_batch_nd
+sparse_to_dense = _tf.sparse_to_dense
 split = _tf.split
 sqrt = _tf.sqrt
 square = _tf.square
@@ -209,11 +226,16 @@ tensor3d = _tf.tensor3d
 tensor4d = _tf.tensor4d
 tensor5d = _tf.tensor5d
 tensor6d = _tf.tensor6d
+tensor_scatter_update = _tf.tensor_scatter_update
 tidy = _tf.tidy
 tile = _tf.tile
+topk = _tf.topk
 train = _tf.train
 transpose = _tf.transpose
+unique = _tf.unique
+unsorted_segment_sum = _tf.unsorted_segment_sum
 unstack = _tf.unstack
+upper_bound = _tf.upper_bound
 value_and_grad = _tf.value_and_grad
 value_and_grads = _tf.value_and_grads
 variable = _tf.variable
@@ -257,6 +279,7 @@ __all__ = [
     "any",
     "arg_max",
     "arg_min",
+    "argwhere",
     "asin",
     "asinh",
     "atan",
@@ -269,7 +292,10 @@ __all__ = [
     "batch_norm2d",
     "batch_norm3d",
     "batch_norm4d",
+    "batch_to_space_nd",
+    "bincount",
     "bitwise_and",
+    "boolean_mask",
     "broadcast_args",
     "broadcast_to",
     "buffer",
@@ -293,9 +319,12 @@ __all__ = [
     "cumprod",
     "cumsum",
     "custom_grad",
+    "dense_bincount",
+    "depth_to_space",
     "depthwise_conv2d",
     "deregister_layer",
     "deregister_op",
+    "diag",
     "dilation2d",
     "dispose",
     "div",
@@ -317,6 +346,7 @@ __all__ = [
     "floor_div",
     "fused",
     "gather",
+    "gather_nd",
     "get_registered_op",
     "get_threads_count",
     "grad",
@@ -325,6 +355,7 @@ __all__ = [
     "greater_equal",
     "imag",
     "image",
+    "in_top_k",
     "io",
     "is_finite",
     "is_inf",
@@ -349,7 +380,9 @@ __all__ = [
     "logical_or",
     "logical_xor",
     "losses",
+    "lower_bound",
     "mat_mul",
+    "math",
     "max",
     "max_pool",
     "max_pool3d",
@@ -369,6 +402,7 @@ __all__ = [
     "neg",
     "norm",
     "not_equal",
+    "one_hot",
     "ones",
     "ones_like",
     "outer_product",
@@ -398,9 +432,12 @@ __all__ = [
     "round",
     "rsqrt",
     "scalar",
+    "scatter_nd",
+    "search_sorted",
     "selu",
     "separable_conv2d",
     "set_threads_count",
+    "setdiff1d",
     "sigmoid",
     "sign",
     "sin",
@@ -412,6 +449,8 @@ __all__ = [
     "slice4d",
     "softmax",
     "softplus",
+    "space_to_batch_nd",
+    "sparse_to_dense",
     "split",
     "sqrt",
     "square",
@@ -431,11 +470,16 @@ __all__ = [
     "tensor4d",
     "tensor5d",
     "tensor6d",
+    "tensor_scatter_update",
     "tidy",
     "tile",
+    "topk",
     "train",
     "transpose",
+    "unique",
+    "unsorted_segment_sum",
     "unstack",
+    "upper_bound",
     "value_and_grad",
     "value_and_grads",
     "variable",

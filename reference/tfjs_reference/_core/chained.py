@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from .._ops.convolution import DataFormat
     from .._ops.namespace import Ops
+    from .._ops.ranking import ValuesAndIndices
     from .._specs.pooling import PoolRule
     from .shapes import Layout
     from .tensor import Tensor
@@ -112,6 +113,10 @@ class Chained:
         """`batch_norm` with this tensor as its first argument."""
         return self._tf.batch_norm(self, mean, variance, offset, scale, variance_epsilon)
 
+    def batch_to_space_nd(self, block_shape: Ints, crops: Paddings) -> Tensor:
+        """`batch_to_space_nd` with this tensor as its first argument."""
+        return self._tf.batch_to_space_nd(self, block_shape, crops)
+
     def broadcast_to(self, shape: Ints) -> Tensor:
         """`broadcast_to` with this tensor as its first argument."""
         return self._tf.broadcast_to(self, shape)
@@ -194,6 +199,10 @@ class Chained:
     def cumsum(self, axis: int = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
         """`cumsum` with this tensor as its first argument."""
         return self._tf.cumsum(self, axis, exclusive, reverse)
+
+    def depth_to_space(self, block_size: int, data_format: str = "NHWC") -> Tensor:
+        """`depth_to_space` with this tensor as its first argument."""
+        return self._tf.depth_to_space(self, block_size, data_format)
 
     def depthwise_conv2d(
         self,
@@ -434,6 +443,12 @@ class Chained:
         """`not_equal` with this tensor as its first argument."""
         return self._tf.not_equal(self, b)
 
+    def one_hot(
+        self, depth: int, on_value: float = 1, off_value: float = 0, dtype: DType = "int32"
+    ) -> Tensor:
+        """`one_hot` with this tensor as its first argument."""
+        return self._tf.one_hot(self, depth, on_value, off_value, dtype)
+
     def ones_like(
         self,
     ) -> Tensor:
@@ -566,6 +581,10 @@ class Chained:
         """`softplus` with this tensor as its first argument."""
         return self._tf.softplus(self)
 
+    def space_to_batch_nd(self, block_shape: Ints, paddings: Paddings) -> Tensor:
+        """`space_to_batch_nd` with this tensor as its first argument."""
+        return self._tf.space_to_batch_nd(self, block_shape, paddings)
+
     def split(self, num_or_size_splits: int | Ints, axis: int = 0) -> list[Tensor]:
         """`split` with this tensor as its first argument."""
         return self._tf.split(self, num_or_size_splits, axis)
@@ -642,9 +661,21 @@ class Chained:
         """`tile` with this tensor as its first argument."""
         return self._tf.tile(self, reps)
 
+    def topk(self, k: int = 1, sorted: bool = True) -> ValuesAndIndices:
+        """`topk` with this tensor as its first argument."""
+        return self._tf.topk(self, k, sorted)
+
     def transpose(self, perm: Ints | None = None, conjugate: bool = False) -> Tensor:
         """`transpose` with this tensor as its first argument."""
         return self._tf.transpose(self, perm, conjugate)
+
+    def unique(self, axis: int = 0) -> ValuesAndIndices:
+        """`unique` with this tensor as its first argument."""
+        return self._tf.unique(self, axis)
+
+    def unsorted_segment_sum(self, segment_ids: TensorLike, num_segments: int) -> Tensor:
+        """`unsorted_segment_sum` with this tensor as its first argument."""
+        return self._tf.unsorted_segment_sum(self, segment_ids, num_segments)
 
     def unstack(self, axis: int = 0) -> list[Tensor]:
         """`unstack` with this tensor as its first argument."""

@@ -3,6 +3,6 @@
 Rules are written in ops, which an outer tape records in turn, so higher orders need no more.
 """
 
-from . import elementwise, images, movement, products, reduction
+from . import elementwise, images, movement, products, reduction, scatter
 
-__all__ = ["elementwise", "images", "movement", "products", "reduction"]
+__all__ = ["elementwise", "images", "movement", "products", "reduction", "scatter"]

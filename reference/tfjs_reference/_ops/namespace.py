@@ -5,8 +5,10 @@ from .._core.engine import Engine
 from .._core.namespace import Namespace, bind
 from . import activations as _activations
 from . import binary as _binary
+from . import blocks as _blocks
 from . import compiling as _compiling
 from . import complex_numbers as _complex_numbers
+from . import confusion as _confusion
 from . import contraction as _contraction
 from . import convolution as _convolution
 from . import creation as _creation
@@ -26,10 +28,13 @@ from . import optimizers as _optimizers
 from . import padding as _padding
 from . import pooling as _pooling
 from . import printing as _printing
+from . import ranking as _ranking
 from . import recurrent as _recurrent
 from . import reduction as _reduction
 from . import reshaping as _reshaping
 from . import resizing as _resizing
+from . import scatter as _scatter
+from . import searching as _searching
 from . import slicing as _slicing
 from . import statistics as _statistics
 from . import suppression as _suppression
@@ -79,6 +84,11 @@ class Losses(Namespace):
         self.softmax_cross_entropy = bind(tf, _losses.softmax_cross_entropy)
 
 
+class Math(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.confusion_matrix = bind(tf, _confusion.confusion_matrix)
+
+
 class Train(Namespace):
     def __init__(self, tf: "Ops") -> None:
         self.sgd = bind(tf, _train.sgd)
@@ -97,6 +107,7 @@ class Ops(Engine):
         self.image = Image(self)
         self.io = Io(self)
         self.losses = Losses(self)
+        self.math = Math(self)
         self.train = Train(self)
 
     relu = _activations.relu
@@ -126,6 +137,9 @@ class Ops(Engine):
     div_no_nan = _binary.div_no_nan
     add_n = _binary.add_n
     bitwise_and = _binary.bitwise_and
+    space_to_batch_nd = _blocks.space_to_batch_nd
+    batch_to_space_nd = _blocks.batch_to_space_nd
+    depth_to_space = _blocks.depth_to_space
     jit = _compiling.jit
     complex = _complex_numbers.complex
     real = _complex_numbers.real
@@ -218,6 +232,8 @@ class Ops(Engine):
     max_pool_with_argmax = _pooling.max_pool_with_argmax
     dilation2d = _pooling.dilation2d
     print = _printing.print
+    topk = _ranking.topk
+    in_top_k = _ranking.in_top_k
     basic_lstm_cell = _recurrent.basic_lstm_cell
     multi_rnn_cell = _recurrent.multi_rnn_cell
     sum = _reduction.sum
@@ -240,6 +256,22 @@ class Ops(Engine):
     tile = _reshaping.tile
     broadcast_to = _reshaping.broadcast_to
     broadcast_args = _reshaping.broadcast_args
+    gather_nd = _scatter.gather_nd
+    scatter_nd = _scatter.scatter_nd
+    tensor_scatter_update = _scatter.tensor_scatter_update
+    sparse_to_dense = _scatter.sparse_to_dense
+    unsorted_segment_sum = _scatter.unsorted_segment_sum
+    one_hot = _scatter.one_hot
+    diag = _scatter.diag
+    unique = _searching.unique
+    setdiff1d = _searching.setdiff1d
+    argwhere = _searching.argwhere
+    boolean_mask = _searching.boolean_mask
+    bincount = _searching.bincount
+    dense_bincount = _searching.dense_bincount
+    search_sorted = _searching.search_sorted
+    lower_bound = _searching.lower_bound
+    upper_bound = _searching.upper_bound
     slice = _slicing.slice
     slice1d = _slicing.slice1d
     slice2d = _slicing.slice2d

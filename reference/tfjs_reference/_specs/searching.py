@@ -1,0 +1,42 @@
+"""Kernels that find and count values."""
+
+from dataclasses import dataclass
+
+from .._core.errors import TfjsError
+from .._core.shapes import Layout
+from .._core.spec import Spec
+
+
+@dataclass(frozen=True)
+class Unique(Spec):
+    """Input: x, whose rows are compared. NaN equals NaN, and -0 equals 0.
+
+    Outputs: each row's number among the distinct rows; where each distinct row first appears,
+    followed by zeros; and how many there are.
+    """
+
+    @property
+    def outputs(self) -> tuple[Layout, ...]:
+        return Layout(self.shape, "int32"), Layout(self.shape, "int32"), Layout((), "int32")
+
+
+@dataclass(frozen=True)
+class Bincount(Spec):
+    """Inputs: x, with a row for each of the output's, and a weight for each value or none."""
+
+    binary: bool
+
+    def refusal(self, first: int, second: int = 0, third: int = 0, /) -> TfjsError:
+        return TfjsError(f"x must not hold a negative value, got {first}")
+
+
+@dataclass(frozen=True)
+class SearchSorted(Spec):
+    """Inputs: sorted rows, and a row of values of the same dtype for each."""
+
+    right: bool
+
+
+@dataclass(frozen=True)
+class ArgWhere(Spec):
+    """Input: a condition. The output has a row of coordinates for each true value."""
