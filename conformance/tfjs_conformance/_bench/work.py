@@ -50,8 +50,8 @@ class Benchmark:
     numpy: Callable[..., Any] | None = None
     """The same work on arrays, if NumPy has a natural way. It gets `args`."""
     options: Mapping[str, Value] = field(default_factory=dict)
-    mode: Literal["call", "gradient", "training"] = "call"
-    """Call the op; differentiate it in its first argument; or train with it as the optimizer."""
+    mode: Literal["call", "gradient", "training", "model"] = "call"
+    """Call the op, differentiate it in its first argument, train with it, or run what it loads."""
     tolerance: Tolerance = Tolerance(1e-3, 1e-3)
     flops: int | None = None
 
@@ -89,12 +89,28 @@ def _training_step(tf: Any, optimizer: Any, x: Any, labels: Any, layers: Any) ->
     return functools.partial(optimizer.minimize, loss, True)
 
 
+def _model_run(model: Any, arrays: Sequence[Any]) -> Callable[[], Any]:
+    """A run from arrays to arrays, as a program would make it."""
+
+    def run() -> list[Any]:
+        outputs = model.predict(arrays)
+        tensors = list(outputs.values()) if isinstance(outputs, dict) else outputs
+        tensors = tensors if isinstance(tensors, list) else [tensors]
+        for y in tensors:
+            y.numpy()
+        return list(tensors)
+
+    return run
+
+
 def as_function(
     tf: Any, benchmark: Benchmark, args: Sequence[Any], options: Mapping[str, Any]
 ) -> Callable[[], Any]:
     op = functools.reduce(getattr, benchmark.op.split("."), tf)
     if benchmark.mode == "training":
         return _training_step(tf, op(args[0]), *args[1:])
+    if benchmark.mode == "model":
+        return _model_run(op(args[0]), [x.numpy() for x in args[1]])
     if benchmark.mode == "gradient":
         return functools.partial(tf.grad(lambda x: op(x, *args[1:])), args[0])
     return functools.partial(op, *args, **options)

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import argparse
 import json
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tfjs_wasm._cli.options import add_input_options
 
 from .._errors import ConformanceError
 from .._selection import select
 from . import _options
+
+if TYPE_CHECKING:
+    from .._bench.work import Benchmark
 
 RIVALS = ("tfjs-wasm", "tfjs-cpu", "numpy")
 
@@ -15,6 +23,13 @@ RIVALS = ("tfjs-wasm", "tfjs-cpu", "numpy")
 def add_parser(subparsers: _options.Subparsers) -> None:
     parser = subparsers.add_parser("bench", help=__doc__, description=__doc__)
     _options.add_selection_options(parser)
+    parser.add_argument(
+        "--model",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="race these models, on random inputs, in place of the ops",
+    )
     parser.add_argument("--list", action="store_true", help="only name the benchmarks")
     parser.add_argument(
         "--threads",
@@ -49,6 +64,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
     parser.add_argument(
         "--json", type=_options.report_path, metavar="FILE", help="also write the results as JSON"
     )
+    add_input_options(parser)
     _options.add_side_options(parser)
     parser.set_defaults(run=run)
 
@@ -56,31 +72,42 @@ def add_parser(subparsers: _options.Subparsers) -> None:
 def run(options: argparse.Namespace) -> int:
     import tfjs_wasm
 
-    from .._bench import report
     from .._bench.benchmarks import BENCHMARKS
+    from .._bench.models import model_benchmark
+
+    wanted = select([(b.family, b.name) for b in BENCHMARKS], options.op, options.family)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            chosen = [model_benchmark(model, options, Path(scratch)) for model in options.model]
+            if options.op or options.family or not chosen:
+                chosen += [b for b in BENCHMARKS if (b.family, b.name) in wanted]
+            if options.list:
+                print("\n".join(f"{b.family:12} {b.name}" for b in chosen))
+                return 0
+            return _race_all(chosen, options)
+        except tfjs_wasm.TfjsError as error:
+            raise ConformanceError(str(error)) from None
+
+
+def _race_all(chosen: list[Benchmark], options: argparse.Namespace) -> int:
+    import tfjs_wasm
+
+    from .._bench import report
     from .._bench.race import race
     from .._bench.runners import open_runners
 
-    wanted = select([(b.family, b.name) for b in BENCHMARKS], options.op, options.family)
-    chosen = [b for b in BENCHMARKS if (b.family, b.name) in wanted]
-    if options.list:
-        print("\n".join(f"{b.family:12} {b.name}" for b in chosen))
-        return 0
     rivals = [name for name in RIVALS if name in (options.against or RIVALS)]
+    threads = sorted(set(options.threads or [1, tfjs_wasm.get_threads_count()]))
     results = []
-    try:
-        threads = sorted(set(options.threads or [1, tfjs_wasm.get_threads_count()]))
-        with open_runners(threads, rivals, options.tfjs_version, options.timeout) as runners:
-            table = report.Table([b.name for b in chosen], runners)
-            print(table.heading())
-            for benchmark in chosen:
-                results.append(race(benchmark, runners, options.rounds, options.budget))
-                print(table.row(results[-1]), flush=True)
-            print("", *report.summary(results, runners), sep="\n")
-            if options.json:
-                document = report.as_document(results, runners, options.rounds)
-                options.json.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
-    except tfjs_wasm.TfjsError as error:
-        raise ConformanceError(str(error)) from None
+    with open_runners(threads, rivals, options.tfjs_version, options.timeout) as runners:
+        table = report.Table([b.name for b in chosen], runners)
+        print(table.heading())
+        for benchmark in chosen:
+            results.append(race(benchmark, runners, options.rounds, options.budget))
+            print(table.row(results[-1]), flush=True)
+        print("", *report.summary(results, runners), sep="\n")
+        if options.json:
+            document = report.as_document(results, runners, options.rounds)
+            options.json.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
     ours = [runner.name for runner in runners if runner.is_ours]
     return int(any(result.timings[name].mismatch for result in results for name in ours))

@@ -83,19 +83,24 @@ function watchLayers(model, note, scope = []) {
   }
 }
 
-/** Answer a `trace` request: write each step to a file, and give the model's outputs. */
-async function traceModel(tf, modelPath, inputs, tracePath) {
+/** Load a model.json that has one shard. */
+function loadStaged(tf, modelPath) {
   const { weightsManifest, ...json } = JSON.parse(fs.readFileSync(modelPath, "utf8"));
   const [{ paths, weights }] = weightsManifest;
   const shard = new Uint8Array(fs.readFileSync(path.join(path.dirname(modelPath), paths[0])));
-  const model = await load(tf, { ...json, weightSpecs: weights, weightData: shard.buffer });
+  return load(tf, { ...json, weightSpecs: weights, weightData: shard.buffer });
+}
+
+/** Answer a `trace` request: write each step to a file, and give the model's outputs. */
+async function traceModel(tf, modelPath, inputs, tracePath) {
+  const model = await loadStaged(tf, modelPath);
   const file = fs.openSync(tracePath, "w");
   try {
-    (isGraph(json.modelTopology) ? watchGraph : watchLayers)(model, traceWriter(tf, file));
+    (model instanceof tf.LayersModel ? watchLayers : watchGraph)(model, traceWriter(tf, file));
     return await predict(tf, model, inputs);
   } finally {
     fs.closeSync(file);
   }
 }
 
-module.exports = { runModel, traceModel };
+module.exports = { loadStaged, predict, runModel, traceModel };
