@@ -139,3 +139,13 @@ def test_safetensors_reads_the_export(tf, named, tmp_path):
 def test_a_file_that_cannot_be_written_is_named(tf, tmp_path):
     with pytest.raises(tf.TfjsError, match=r"cannot write .*weights\.npz"):
         tf.io.save_npz({"a": [1]}, tmp_path / "gone" / "weights.npz")
+
+
+def test_strings_of_any_lengths_end_where_the_next_weight_starts(tf):
+    words = ["", "a" * 300, "", "", "b", "c" * 5]
+    data, specs = tf.io.encode_weights({"words": words, "after": [7]})
+    decoded = tf.io.decode_weights(data, specs)
+    assert (decoded["words"].data(), decoded["after"].data()) == (words, [7])
+    for cut in (3, 310, len(data) - 5):
+        with pytest.raises(tf.TfjsError, match=r"too short.*'words'"):
+            tf.io.decode_weights(data[:cut], specs)

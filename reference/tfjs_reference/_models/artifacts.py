@@ -14,7 +14,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from .._core import limits
 from .._core.errors import TfjsError, TfjsFileNotFoundError, TfjsTypeError
-from .stores import FolderStore, Store, WebStore, ZipStore, open_zip
+from .stores import FolderStore, Store, WebStore, ZipStore, memory_for, open_zip
 
 Source = str | os.PathLike[str]
 Kind = Literal["graph", "layers"]
@@ -57,7 +57,7 @@ def read_artifacts(source: Source) -> Artifacts:
 
 def read_document(source: Source) -> tuple[Any, str, Store]:
     """The JSON that `source` stands for, its name for messages, and the store of its folder."""
-    with _locating(source) as place:
+    with _locating(source) as place, memory_for(os.fspath(source)):
         return _from_disk(place) if isinstance(place, Path) else _from_web(place)
 
 

@@ -5,30 +5,41 @@ A store opens only files below its own root, whatever name a model asks for.
 
 from __future__ import annotations
 
+import io
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import IO, TYPE_CHECKING, cast
 from urllib.parse import SplitResult, quote
 
 from .._core import limits
-from .._core.errors import TfjsError, TfjsFileNotFoundError
+from .._core.errors import TfjsError, TfjsFileNotFoundError, TfjsMemoryError
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
-_CHUNK_BYTES = 2**24
+_CHUNK_BYTES = 2**20
 
 
-def read_up_to(stream: IO[bytes], count: int) -> bytes:
+def read_up_to(read: Callable[[int], bytes], count: int) -> bytes:
     """Read `count` bytes or to the end, in pieces, since `read(n)` reserves all n at once."""
-    pieces = []
-    while count > 0 and (piece := stream.read(min(count, _CHUNK_BYTES))):
-        pieces.append(piece)
-        count -= len(piece)
-    return b"".join(pieces)
+    data = io.BytesIO()
+    while count > 0 and (piece := read(min(count, _CHUNK_BYTES))):
+        count -= data.write(piece)
+    return data.getvalue()
+
+
+@contextmanager
+def memory_for(what: str) -> Iterator[None]:
+    """Refuse by name what is within the limits but past the memory that the process may use."""
+    try:
+        yield
+    except MemoryError as error:
+        if isinstance(error, TfjsError):
+            raise
+        raise TfjsMemoryError(f"no memory is left for {what}") from None
 
 
 def contained(path: str) -> str:
@@ -71,7 +82,7 @@ class Store(ABC):
     def read(self, path: str, limit: int) -> bytes:
         """A whole file, which may hold `limit` bytes at most."""
         with self.open(path) as stream:
-            data = read_up_to(stream, limit + 1)
+            data = read_up_to(stream.read, limit + 1)
         if len(data) > limit:
             raise TfjsError(f"{self.describe(path)} is larger than the limit of {limit} bytes")
         return data

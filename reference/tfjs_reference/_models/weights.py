@@ -9,12 +9,12 @@ from contextlib import ExitStack
 from typing import IO, TYPE_CHECKING, Any
 
 from .._core import limits
-from .._core.errors import TfjsError, TfjsMemoryError
+from .._core.errors import TfjsError
 from .._core.spec import Spec
 from .._specs.quantization import DecodeHalves, Dequantize
 from .artifacts import Artifacts, refuse_stand_in
 from .manifest import Quantization, WeightEntry, WeightGroup, parse_manifest
-from .stores import Store, contained, read_up_to
+from .stores import Store, contained, memory_for, read_up_to
 
 if TYPE_CHECKING:
     from .._core.tensor import Tensor
@@ -88,7 +88,7 @@ def _take(
                 f"{source()}: weight {entry.name!r} takes the weights past the limit of "
                 f"{limits.MAX_WEIGHT_BYTES} bytes"
             )
-        data = read(count)
+        data = read_up_to(read, count)
         if len(data) < count:
             raise TfjsError(
                 f"{source()} is too short: the data ends {count - len(data)} bytes before the end "
@@ -96,29 +96,33 @@ def _take(
             )
         return data
 
-    try:
-        if entry.dtype != "string":
-            return take(entry.stored_bytes)
-        strings = bytearray()
-        for _ in range(entry.size):
-            length = take(_STRING_LENGTH.size)
-            strings += length + take(*_STRING_LENGTH.unpack(length))
-        return bytes(strings)
-    except MemoryError:
-        raise TfjsMemoryError(f"{source()}: no memory is left for weight {entry.name!r}") from None
+    with memory_for(f"weight {entry.name!r}"):
+        data = take(entry.stored_bytes)
+        return _with_text(data, entry.size, take) if entry.dtype == "string" else data
+
+
+def _with_text(start: bytes, count: int, take: Callable[[int], bytes]) -> bytes:
+    """Complete `count` strings. Each has a length before it, so `start` held four bytes of each."""
+    data, end, width = bytearray(start), 0, _STRING_LENGTH.size
+    for left in range(count, 0, -1):
+        if len(data) < end + width:
+            data += take(end + left * width - len(data))
+        end += width + _STRING_LENGTH.unpack_from(data, end)[0]
+    return bytes(data + take(end - len(data)))
 
 
 def decode_weight(tf: Ops, entry: WeightEntry, data: bytes) -> Tensor:
     """The tensor that a weight's stored bytes stand for."""
-    if entry.quantization:
-        padded = data + bytes(-len(data) % 4)
-        words = tf.from_bytes(padded, (len(padded) // 4,), "int32")
-        return tf.run(_dequantizer(entry, entry.quantization), words)
-    if entry.dtype == "string":
-        return tf.from_values(list(_split_strings(data)), entry.shape, "string")
-    if entry.dtype == "bool":
-        data = data.translate(_ZERO_OR_ONE)
-    return tf.from_bytes(data, entry.shape, entry.dtype)
+    with memory_for(f"weight {entry.name!r}"):
+        if entry.quantization:
+            padded = data + bytes(-len(data) % 4)
+            words = tf.from_bytes(padded, (len(padded) // 4,), "int32")
+            return tf.run(_dequantizer(entry, entry.quantization), words)
+        if entry.dtype == "string":
+            return tf.from_values(_split_strings(data), entry.shape, "string")
+        if entry.dtype == "bool":
+            data = data.translate(_ZERO_OR_ONE)
+        return tf.from_bytes(data, entry.shape, entry.dtype)
 
 
 def _dequantizer(entry: WeightEntry, stored: Quantization) -> Spec:
@@ -178,18 +182,16 @@ class _Shards(ExitStack):
         return self._store.describe(self._paths[index])
 
     def read(self, count: int) -> bytes:
-        pieces = []
-        while count > 0 and (self._stream or self._open_next()):
+        """The next bytes, from one shard. There are none only after the last shard."""
+        while self._stream or self._open_next():
             assert self._stream is not None
             piece, self._head = self._head[:count], self._head[count:]
-            piece = piece or read_up_to(self._stream, count)
-            if not piece:
-                self.close()
-                self._stream = None
-            pieces.append(piece)
-            self._sizes[-1] += len(piece)
-            count -= len(piece)
-        return b"".join(pieces)
+            if piece := piece or self._stream.read(count):
+                self._sizes[-1] += len(piece)
+                return piece
+            self.close()
+            self._stream = None
+        return b""
 
     def _open_next(self) -> bool:
         if len(self._sizes) == len(self._paths):
@@ -197,6 +199,6 @@ class _Shards(ExitStack):
         path = self._paths[len(self._sizes)]
         self._sizes.append(0)
         self._stream = self.enter_context(self._store.open(path))
-        self._head = read_up_to(self._stream, _HEAD_BYTES)
+        self._head = read_up_to(self._stream.read, _HEAD_BYTES)
         refuse_stand_in(self._head, self._store.describe(path))
         return True

@@ -14,12 +14,8 @@ from ..._core.errors import TfjsError, TfjsTypeError
 from ..._core.tensor import Tensor
 from ..artifacts import Artifacts
 from ..manifest import WeightEntry, parse_manifest
-from ..weights import (
-    decode_weight,
-    encode_weight,
-    read_stored,
-    weight_groups,
-)
+from ..stores import memory_for
+from ..weights import decode_weight, encode_weight, read_stored, weight_groups
 from . import registry
 from .calls import Observer, Resource, Run, Value
 from .interface import Description
@@ -37,7 +33,8 @@ _PICKLE_VERSION = 1
 
 
 def load(tf: Ops, artifacts: Artifacts, max_iterations: int) -> GraphModel:
-    description = Description(artifacts.document, artifacts.name)
+    with memory_for(artifacts.name):
+        description = Description(artifacts.document, artifacts.name)
     stored = read_stored(artifacts.store, weight_groups(artifacts), artifacts.name)
     return GraphModel(Executor(tf, description, stored, max_iterations))
 
