@@ -1,5 +1,6 @@
 """Graph models in a process that lives long, or that has little memory."""
 
+import gc
 import json
 import sys
 
@@ -20,7 +21,9 @@ def test_memory_is_flat_over_a_thousand_loads(tmp_path):
     def load_and_run(times):
         for _ in range(times):
             tfjs_wasm.load_model(path).predict(x)
-        return runtime.heap.used, sys.getallocatedblocks()
+        used = runtime.heap.used
+        gc.collect()  # This also empties the free lists of the interpreter.
+        return used, sys.getallocatedblocks()
 
     before, after = load_and_run(100), load_and_run(1000)
     assert after[0] <= before[0]
