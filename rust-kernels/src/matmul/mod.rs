@@ -1,32 +1,35 @@
-//! Matrix products, as plain loops.
+//! Matrix products. Dense convolutions and their gradients are products too: see [`region`].
+
+mod dot;
+pub mod finish;
+mod pack;
+mod product;
+pub mod region;
+pub mod tile;
 
 use crate::abi::{Args, Kernel};
-use crate::convolution::{axpy, finish};
+use crate::parallel;
 
-pub const KERNELS: &[Kernel] = &[("mat_mul_f32", mat_mul_f32), ("mat_mul_i32", mat_mul_i32)];
+pub const KERNELS: &[Kernel] =
+    &[("product", product::product), ("pack", pack::pack), ("mat_mul_i32", mat_mul_i32)];
 
-fn mat_mul_f32(args: &mut Args) {
-    let (out, a, b) = (args.output::<f32>(), args.input::<f32>(), args.input::<f32>());
-    let [m, k, n] = args.sizes();
-    out.fill(0.0);
-    for (row, out) in out.chunks_mut(n).enumerate() {
-        for i in 0..k {
-            axpy(out, a[(row * k + i) % a.len()], &b[(row / m * k + i) * n % b.len()..]);
-        }
-    }
-    finish(out, args);
-}
-
+/// Stacks of `[m, k]` and `[k, n]` matrices, of which the shorter repeats.
 fn mat_mul_i32(args: &mut Args) {
     let (out, a, b) = (args.output::<i32>(), args.input::<i32>(), args.input::<i32>());
     let [m, k, n] = args.sizes();
-    out.fill(0);
-    for (row, out) in out.chunks_mut(n).enumerate() {
-        for i in 0..k {
-            let (scale, b) = (a[(row * k + i) % a.len()], &b[(row / m * k + i) * n % b.len()..]);
-            out.iter_mut()
-                .zip(b)
-                .for_each(|(out, b)| *out = out.wrapping_add(b.wrapping_mul(scale)));
-        }
+    if k == 0 {
+        return out.fill(0);
     }
+    let (a_rows, b_matrices) = (a.len() / k, b.len() / (k * n));
+    parallel::for_rows(out, n, k * n, |first, rows| {
+        for (row, out) in (first..).zip(rows.chunks_exact_mut(n)) {
+            out.fill(0);
+            let b = b[row / m % b_matrices * k * n..].chunks_exact(n);
+            for (&scale, b) in a[row % a_rows * k..][..k].iter().zip(b) {
+                for (out, b) in out.iter_mut().zip(b) {
+                    *out = out.wrapping_add(b.wrapping_mul(scale));
+                }
+            }
+        }
+    });
 }

@@ -1,0 +1,50 @@
+//! What a plan has a product do to its results: `Finish` in `_lowering/elementwise.py`.
+
+use core::ops::Range;
+
+use super::region::Region;
+use crate::abi::Args;
+use crate::elementwise::Chain;
+use crate::simd::F4;
+
+pub struct Finish {
+    /// Empty, or a term for each column.
+    pub bias: &'static [f32],
+    pub clamp: Option<[f32; 2]>,
+    pub chain: Chain,
+}
+
+impl Finish {
+    pub fn read(args: &mut Args, columns: usize) -> Finish {
+        let (bias, bounds) = (args.input(), [args.f32(), args.f32()]);
+        assert!(bias.is_empty() || bias.len() == columns);
+        let clamp = (bounds != [f32::NEG_INFINITY, f32::INFINITY]).then_some(bounds);
+        Finish { bias, clamp, chain: Chain::read(args) }
+    }
+
+    /// The result, before the chain, of a sum without terms.
+    pub fn of_nothing(&self, column: usize) -> f32 {
+        let sum = F4::splat(self.bias.get(column).copied().unwrap_or(0.0));
+        self.clamp.map_or(sum, |[low, high]| sum.at_least(low).at_most(high)).lanes()[0]
+    }
+
+    /// Run the chain on some rows of a region. `span` is the part of each, from its start.
+    ///
+    /// # Safety
+    /// No other thread may use those outputs meanwhile.
+    #[inline(never)]
+    pub unsafe fn apply_chain(&self, region: &Region, rows: Range<usize>, span: Range<usize>) {
+        if self.chain.cycles() == 0 {
+            return;
+        }
+        let step = region.rows[0].other;
+        region.walk_rows(rows, |_, output, count| {
+            let joined = if step == span.len() { count } else { 1 };
+            for row in (0..count).step_by(joined) {
+                let start = output + row * step + span.start;
+                // SAFETY: the caller's promise.
+                unsafe { self.chain.apply(start..start + joined * span.len()) };
+            }
+        });
+    }
+}

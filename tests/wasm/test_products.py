@@ -1,0 +1,115 @@
+"""The product and convolution kernels against NumPy, at sizes that the reference is too slow for.
+
+Values are small whole numbers, so every order of summing gives exactly the same result.
+"""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+import tfjs_wasm as tf
+from tfjs_reference._specs import convolution as specs
+
+pytestmark = pytest.mark.usefixtures("guarded_memory")
+
+WIDTHS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 17, 20, 23, 24, 28, 33, 40, 64, 70]
+
+
+def whole(seed, *shape):
+    return np.random.default_rng(seed).integers(-3, 4, shape).astype("float32")
+
+
+def assert_equal(actual, expected):
+    np.testing.assert_array_equal(actual.numpy(), expected.astype("float32"), strict=True)
+
+
+def check_compiled(product, x, expected):
+    """With constant weights, and each part of a fused finish."""
+    bias, slopes = whole(1, expected.shape[-1]), whole(2, expected.shape[-1])
+    residual = whole(3, *expected.shape)
+    layer = tf.jit(lambda x, r: tf.prelu(tf.clip_by_value(product(x) + bias, -9, 20), slopes) + r)
+    clipped = np.clip(expected + bias, -9, 20)
+    assert_equal(layer(x, residual), np.where(clipped < 0, clipped * slopes, clipped) + residual)
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_mat_mul(seed):
+    pick = random.Random(seed).choice
+    m, n = pick([1, 2, 5, 13, 49, 193, 400]), pick([*WIDTHS, 301])
+    k = pick([0, 1, 2, 3, 4, 7, 16, 33, 130, 777, 2051 if m < 50 else 9])
+    a_stack, b_stack = pick(
+        [((), ()), ((), ()), ((3,), (3,)), ((2, 2), (2,)), ((), (2,)), ((2,), ())]
+    )
+    a, b = whole(seed, *a_stack, m, k), whole(seed + 1, *b_stack, k, n)
+    expected, flags = a @ b, (pick([False, True]), pick([False, True]))
+    a, b = (
+        tf.tensor(x.swapaxes(-1, -2) if flag else x) for x, flag in zip((a, b), flags, strict=True)
+    )
+    assert_equal(tf.mat_mul(a, b, *flags), expected)
+    check_compiled(lambda a: tf.mat_mul(a, b, *flags), a, expected)
+
+
+def links(geometry, x, window, y):
+    """Each tap, with the cells of x and of y that it joins."""
+    for tap in itertools.product(*map(range, window)):
+        cells, outputs = [], []
+        for t, size, count, stride, dilation, (before, _) in zip(tap, x, y, *geometry, strict=True):
+            places = np.arange(count) * stride + t * dilation - before
+            outputs.append(np.flatnonzero((places >= 0) & (places < size)))
+            cells.append(places[outputs[-1]])
+        yield tap, (slice(None), *np.ix_(*cells)), (slice(None), *np.ix_(*outputs))
+
+
+def check_convolution(geometry, x, filter, out_sizes, depthwise=False):
+    """The convolution and both of its gradients."""
+    *window, inputs, outputs = filter.shape
+    dy = whole(5, len(x), *out_sizes, inputs * outputs if depthwise else outputs)
+    y, dx, dfilter = np.zeros_like(dy), np.zeros_like(x), np.zeros_like(filter)
+    for tap, at_x, at_y in links(geometry, x.shape[1:-1], window, out_sizes):
+        pixels, slopes = x[at_x], dy[at_y]
+        if depthwise:
+            y[at_y] += (pixels[..., None] * filter[tap]).reshape(slopes.shape)
+            slopes = slopes.reshape(*pixels.shape, outputs)
+            dx[at_x] += (slopes * filter[tap]).sum(-1)
+            dfilter[tap] = (pixels[..., None] * slopes).sum((0, 1, 2))
+        else:
+            y[at_y] += pixels @ filter[tap]
+            dx[at_x] += slopes @ filter[tap].T
+            dfilter[tap] = np.tensordot(pixels, slopes, [range(x.ndim - 1)] * 2)
+
+    def run(kind, like, *inputs):
+        return tf._tf.run(kind(like.shape, "float32", *geometry), *inputs)
+
+    forward, backward, of_filter = (
+        (specs.DepthwiseConv, specs.DepthwiseBackpropInput, specs.DepthwiseBackpropFilter)
+        if depthwise
+        else (specs.Conv, specs.ConvBackpropInput, specs.ConvBackpropFilter)
+    )
+    x, filter, dy = map(tf.tensor, (x, filter, dy))
+    assert_equal(run(forward, y, x, filter), y)
+    assert_equal(run(backward, dx, dy, filter), dx)
+    assert_equal(run(of_filter, dfilter, x, dy), dfilter)
+    check_compiled(lambda x: run(forward, y, x, filter), x, y)
+    check_compiled(lambda dy: run(backward, dx, dy, filter), dy, dx)
+
+
+@pytest.mark.parametrize("depthwise", [False, True])
+@pytest.mark.parametrize("seed", range(80))
+def test_any_geometry(seed, depthwise):
+    pick = random.Random(seed).choice
+    axes = []
+    for _ in range(2 if depthwise or seed % 5 else 3):
+        size = pick([1, 2, 5, 8, 15, 31] if seed % 5 else [1, 4, 7])
+        taps = pick([1, 2, 3, 3, 3, 5, 9] if seed % 5 else [1, 2, 3])
+        stride, dilation = pick([(1, 1)] * 4 + [(2, 1), (2, 1), (3, 1), (1, 2), (1, 7), (4, 2)])
+        span = (taps - 1) * dilation + 1
+        before = pick([0, span // 2, span // 2, span + 1, -1])
+        count = max(1, (size + 2 * before - span) // stride + pick([1, 1, 2]))
+        axes.append((size, taps, count, stride, dilation, (before, before)))
+    sizes, window, out_sizes, *geometry = zip(*axes, strict=True)
+    inputs = pick([0, 1, 3, *WIDTHS]) or int(depthwise)
+    outputs = pick([1, 1, 1, 1, 2, 3, 8] if depthwise else WIDTHS)
+    x, filter = whole(seed, pick([1, 1, 3]), *sizes, inputs), whole(9, *window, inputs, outputs)
+    check_convolution(geometry, x, filter, out_sizes, depthwise)
