@@ -85,6 +85,8 @@ def rules_checked_by(op):
             assert "gradient" not in error.cause
             assume(False)
         assume(y.size and np.isfinite(y).all() and np.abs(y).max() < 100)
+        # Among many remainders, one is sure to jump on each side of a small step.
+        assume(op != "grads/mod" or y.size <= 16)
         check_slopes(f, arrays, random)
         if max(y.size, *(array.size for array in arrays)) <= 200:
             check_slopes(second_order(f), arrays, random)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import sys
-from types import FrameType
+from types import CodeType, FrameType
 
 _PASS_THROUGH = ("tfjs_wasm", "contextlib")
 
 
-def public_caller() -> str | None:
+def public_caller(within: CodeType | None = None) -> str | None:
     """Name the function through which the user's code entered the library.
 
     Ops are built from other ops and share their checks, so the code that finds a fault does not
-    know what the user called. The stack does.
+    know what the user called. The stack does. Code that calls a function for the user passes
+    itself as `within`, since that function may be an op.
     """
     name = None
     frame: FrameType | None = sys._getframe(2)
-    while frame is not None:
+    while frame is not None and frame.f_code is not within:
         package = frame.f_globals.get("__name__", "").partition(".")[0]
         if package == "tfjs_reference":
             if frame.f_code.co_name[0] not in "_<" and "<" not in frame.f_code.co_qualname:

@@ -70,7 +70,7 @@ class Tape:
         if dependent.isdisjoint(map(id, inputs)):
             return
         dependent.update(map(id, outputs))
-        rule = RULES.get(key_of(spec)) or _refusal(spec, public_caller())
+        rule = RULES.get(key_of(spec)) or _refusal(spec, public_caller(Tape.watch.__code__))
         values = list(map(self._present_value, inputs)) if has_variables else inputs
         self._entries.append((spec, rule, inputs, values, tuple(outputs)))
 

@@ -100,13 +100,22 @@ def _sizes(terms: Sequence[_Term]) -> dict[str, int]:
     return sizes
 
 
+def _products(a: _Term, b: _Term, labels: str) -> Tensor:
+    left, right = (t.arranged(*[_among(label, t.labels) for label in labels]) for t in (a, b))
+    return left * right
+
+
 def _contract(tf: Ops, a: _Term, b: _Term, output: str, sizes: dict[str, int]) -> _Term:
+    if dtypes.upcast(a.x.dtype, b.x.dtype) != b.x.dtype:
+        # In tfjs each product takes the second term's dtype, even where that truncates it.
+        labels = "".join(sizes)
+        products = _products(a, b, labels).to_int().cast(b.x.dtype)
+        return _Term(products, labels).summed_to(output)
     a, b = a.summed_to(output + b.labels), b.summed_to(output + a.labels)
     shared = _among(a.labels, b.labels)
     batch, inner = _among(shared, output), _among(shared, output, False)
     if not inner:
-        left, right = (t.arranged(*[_among(label, t.labels) for label in output]) for t in (a, b))
-        return _Term(left * right, output)
+        return _Term(_products(a, b, output), output)
     rows, columns = _among(a.labels, shared, False), _among(b.labels, shared, False)
     # An operand that is already laid out as the transpose is read in place.
     flip_a, flip_b = a.labels == batch + inner + rows, b.labels == batch + columns + inner
