@@ -61,7 +61,7 @@ def compare_model(
                     "to find the step at which it fails, make it the --impl"
                 )
         else:
-            against, expected = None, _run_from(arrays, got, options, report)
+            against, expected = None, _run_from(arrays, got, model, options, report)
         diagnosis = Diagnosis(parts, impl, against, options.tolerance)
         steps = []
         with terminal.progress("comparing", len(expected.trace)) as advance:
@@ -112,7 +112,10 @@ def _read_inputs(
     return [to_value(values[port.name]) for port in ports]
 
 
-def _run_from(arrays: dict[str, Any], got: Run, options: argparse.Namespace, report: Report) -> Run:
+def _run_from(
+    arrays: dict[str, Any], got: Run, model: Model, options: argparse.Namespace, report: Report
+) -> Run:
+    inputs = {name for port in input_ports(model) for name in (port.key, port.name)}
     if got.problem:
         raise ConformanceError(f"{options.impl} cannot run the model ({got.problem})")
     trace, unused = trace_from_arrays(arrays, got.trace, options.against)
@@ -122,6 +125,6 @@ def _run_from(arrays: dict[str, Any], got: Run, options: argparse.Namespace, rep
             f"no array in {options.against} is named after a node or layer: it has "
             f"{unused[:_MOST_NAMES_SHOWN]}, and the model has {known[:_MOST_NAMES_SHOWN]}"
         )
-    if unused:
+    if unused := [name for name in unused if name not in inputs]:
         report.facts["arrays that are no step's output"] = ", ".join(unused)
     return Run(trace, [])

@@ -13,6 +13,7 @@ from typing import Any
 
 from .._casefile import write_cases
 from .._compare import describe
+from .._encoding import encode, to_line
 from .._report import Finding, Plot, Point, Report, Terminal
 from .._values import TensorData
 from .diagnosis import Judgement
@@ -61,7 +62,7 @@ def add_findings(
         record["attributes"] = json.loads(details["Attributes"], parse_constant=str)
         record["message"] = step.message
         if step.case and len(seen) <= most_saved:
-            checksum = zlib.crc32(json.dumps(step.key).encode())
+            checksum = zlib.crc32(to_line([step.key, encode(step.case.program)]))
             stem = re.sub(r"\W", "_", step.part.op)
             path = folder / f"{stem}-{checksum:08x}.jsonl"
             write_cases(path, [step.case], source)

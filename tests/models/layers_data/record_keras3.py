@@ -1,6 +1,6 @@
 """Build small models in Keras 3, lay them out as tfjs's converter does, and record their answers.
 
-It needs `keras`, `jax` and `h5py`, and rewrites keras3.jsonl.gz beside this file. Each model is
+It needs `keras==3.15.1`, `jax` and `h5py`, and rewrites keras3.jsonl.gz beside this file. Each model is
 recorded twice, since the weights are named differently by way of .h5 and of .keras.
 """
 
@@ -45,7 +45,7 @@ def graph(shapes, connect, dtype="float32"):
 
 def shared_and_nested(a, b):
     head = row((3,), kl.Dense(3, name="dense"), kl.BatchNormalization())
-    body = graph([(3,)], kl.Dense(3, activation="gelu"))
+    body = graph([(3,)], kl.Dense(3, activation="gelu", name="inner"))
     return [kl.Add()([head(head(a)), body(b)]), kl.Dense(1, name="dense")(body(a))]
 
 

@@ -61,6 +61,11 @@ class Reading:
     def keras3(self) -> bool:
         return self.version.startswith("3.")
 
+    @property
+    def sequences_keep_masks(self) -> bool:
+        """In Keras 3.16, recurrent and time-distributed layers use a mask but do not pass it on."""
+        return not self.version.startswith("3.16.")
+
 
 def snake_case(text: str) -> str:
     return _WORD_START.sub("_", text).lower()

@@ -25,7 +25,8 @@ class RNN(Layer):
         else:
             entry = {"class_name": self.class_name + "Cell", "config": options.values}
         self.cell = read_cell(options, entry)
-        self.passes_mask = self.return_sequences = options.flag("return_sequences")
+        self.return_sequences = options.flag("return_sequences")
+        self.passes_mask = self.return_sequences and options.reading.sequences_keep_masks
         self.return_state = options.flag("return_state")
         self.go_backwards = options.flag("go_backwards")
         self.stateful = options.flag("stateful")

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 
 
 class TimeDistributed(SimpleLayer):
-    passes_mask = True
     keeps_dtype = True
     least_rank = 3
 
     def configure(self, options: Options) -> None:
         self.layer = options.layer(options.get("layer"))
+        self.passes_mask = options.reading.sequences_keep_masks
 
     def output_shape(self, shape: Shape) -> Shape:
         outputs = self.layer.build([(shape[0], *shape[2:])])
@@ -62,7 +62,7 @@ class Bidirectional(Layer):
             differs = _behaviour(given) != _behaviour(self.backward)
             if not differs or not options.follows_tfjs("ignores backward_layer"):
                 self.backward = given
-        self.passes_mask = self.forward.return_sequences
+        self.passes_mask = self.forward.passes_mask
         # Null is a mode of its own: the two outputs stay apart.
         self.merge_mode = None
         if options.values.get("merge_mode", "concat") is not None:
