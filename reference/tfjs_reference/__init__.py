@@ -54,6 +54,7 @@ bitwise_and = _tf.bitwise_and
 boolean_mask = _tf.boolean_mask
 broadcast_args = _tf.broadcast_args
 broadcast_to = _tf.broadcast_to
+browser = _tf.browser
 buffer = _tf.buffer
 cast = _tf.cast
 ceil = _tf.ceil
@@ -296,6 +297,7 @@ __all__ = [
     "boolean_mask",
     "broadcast_args",
     "broadcast_to",
+    "browser",
     "buffer",
     "cast",
     "ceil",

@@ -72,3 +72,8 @@ def power(base: float, exponent: float) -> float:
         if base < 0 and exponent % 1 != 0:
             return nan
         return math.copysign(inf, base) if exponent % 2 == 1 else inf
+
+
+def round_half_up(x: float) -> float:
+    """`Math.round`."""
+    return floor(x) + (x - floor(x) >= 0.5)

@@ -6,6 +6,7 @@ from .._core.namespace import Namespace, bind
 from . import activations as _activations
 from . import binary as _binary
 from . import blocks as _blocks
+from . import color as _color
 from . import compiling as _compiling
 from . import complex_numbers as _complex_numbers
 from . import confusion as _confusion
@@ -26,6 +27,7 @@ from . import models as _models
 from . import normalization as _normalization
 from . import optimizers as _optimizers
 from . import padding as _padding
+from . import pixels as _pixels
 from . import pooling as _pooling
 from . import printing as _printing
 from . import ranking as _ranking
@@ -40,6 +42,13 @@ from . import statistics as _statistics
 from . import suppression as _suppression
 from . import train as _train
 from . import unary as _unary
+from . import warping as _warping
+
+
+class Browser(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.from_pixels = bind(tf, _pixels.from_pixels)
+        self.to_pixels = bind(tf, _pixels.to_pixels)
 
 
 class Fused(Namespace):
@@ -51,6 +60,9 @@ class Fused(Namespace):
 
 class Image(Namespace):
     def __init__(self, tf: "Ops") -> None:
+        self.grayscale_to_rgb = bind(tf, _color.grayscale_to_rgb)
+        self.rgb_to_grayscale = bind(tf, _color.rgb_to_grayscale)
+        self.threshold = bind(tf, _color.threshold)
         self.resize_bilinear = bind(tf, _resizing.resize_bilinear)
         self.resize_nearest_neighbor = bind(tf, _resizing.resize_nearest_neighbor)
         self.non_max_suppression = bind(tf, _suppression.non_max_suppression)
@@ -58,6 +70,10 @@ class Image(Namespace):
         self.non_max_suppression_padded = bind(tf, _suppression.non_max_suppression_padded)
         self.ScoredSelection = _suppression.ScoredSelection
         self.PaddedSelection = _suppression.PaddedSelection
+        self.crop_and_resize = bind(tf, _warping.crop_and_resize)
+        self.flip_left_right = bind(tf, _warping.flip_left_right)
+        self.rotate_with_offset = bind(tf, _warping.rotate_with_offset)
+        self.transform = bind(tf, _warping.transform)
 
 
 class Io(Namespace):
@@ -103,6 +119,7 @@ class Train(Namespace):
 class Ops(Engine):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
+        self.browser = Browser(self)
         self.fused = Fused(self)
         self.image = Image(self)
         self.io = Io(self)

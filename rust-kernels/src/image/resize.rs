@@ -5,10 +5,10 @@ use crate::parallel;
 use crate::simd::{F4, floor};
 
 /// The offsets of the two pixels around a place on one axis, and the bits of the second's share.
-type Tap = [u32; 3];
+pub type Tap = [u32; 3];
 
 #[inline(always)]
-fn parts([low, high, fraction]: Tap) -> (usize, usize, f32) {
+pub fn parts([low, high, fraction]: Tap) -> (usize, usize, f32) {
     (low as usize, high as usize, f32::from_bits(fraction))
 }
 
@@ -83,7 +83,7 @@ impl Grid {
 }
 
 #[inline(always)]
-fn blend([a, b, c, d]: [F4; 4], across: F4, down: F4) -> F4 {
+pub fn blend([a, b, c, d]: [F4; 4], across: F4, down: F4) -> F4 {
     let (top, bottom) = ((b - a).mul_add(across, a), (d - c).mul_add(across, c));
     (bottom - top).mul_add(down, top)
 }
