@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ._case import Case, Outcome
 from ._compare import Mismatch, compare, describe
 from ._sides import Side
+from ._values import DEFAULT, Call
 
 _VERBS = {
     "refusal": "refuses",
@@ -64,13 +65,29 @@ def _verdict(
     return Verdict(actual, expected, mismatch)
 
 
+def _takes_none_as_undefined(case: Case, verdict: Verdict, tfjs: Side) -> bool:
+    """Whether tfjs fails on a null, and gives the port's result once that is left out."""
+    given, failed = case.program, verdict.expected and verdict.expected.status != "result"
+    if not (verdict.mismatch and failed and isinstance(given, Call)):
+        return False
+    if verdict.actual.status != "result" or None not in [*given.args, *given.options.values()]:
+        return False
+    args = [DEFAULT if arg is None else arg for arg in given.args]
+    options = {key: value for key, value in given.options.items() if value is not None}
+    left_out = replace(case, program=replace(given, args=args, options=options))
+    return not _mismatch(case, verdict.actual, tfjs.run(left_out), ["", ""])
+
+
 def judge(case: Case, impl: Side, against: Side) -> Verdict:
     """Run a case on two sides."""
     actual = impl.run(case)
     if case.malformed and actual.status == "refusal" and against.is_tfjs:
         # Nothing that tfjs might say would change the verdict, and junk can make it hang.
         return Verdict(actual, None)
-    return _verdict(case, impl, actual, against.name, against.is_tfjs, against.run(case))
+    verdict = _verdict(case, impl, actual, against.name, against.is_tfjs, against.run(case))
+    if against.is_tfjs and not impl.is_tfjs and _takes_none_as_undefined(case, verdict, against):
+        return replace(verdict, mismatch=None, excuse="None also stands for undefined")
+    return verdict
 
 
 def replay(case: Case, expected: Outcome, impl: Side) -> Verdict:

@@ -166,6 +166,16 @@ def tensors_in(value: Value) -> Iterator[TensorData]:
     return iter(found)
 
 
+def calls_in(value: Value) -> Iterator[Call]:
+    if isinstance(value, Call):
+        yield value
+    if isinstance(value, Call | Let | Function | Apply | Item):
+        value = vars(value)
+    if isinstance(value, list | tuple | Mapping):
+        for part in value.values() if isinstance(value, Mapping) else value:
+            yield from calls_in(part)
+
+
 def plain_name(name: str) -> str:
     """Reduce a name to what its snake_case and camelCase spellings share."""
     return name.replace("_", "").lower()

@@ -149,3 +149,10 @@ def test_real_tfjs_returns_refuses_and_is_caught_returning_nonsense(tfjs_cpu):
     assert tfjs_cpu.run(case("pad", 1, [])).status == "refusal"
     assert tfjs_cpu.run(case("reshape", [1, 2, 3], [1.5, 2])).status == "malformed"
     assert tfjs_cpu.run(case("nothing")).status == "unsupported"
+
+
+@pytest.mark.node
+def test_none_is_excused_only_where_it_gives_the_default(tfjs_cpu):
+    with_none = case("range", 0, 2, 1, None)
+    assert "undefined" in judge(with_none, ModuleSide(tfjs_reference), tfjs_cpu).excuse
+    assert judge(with_none, Fixed("result", False, TensorData([0, 2])), tfjs_cpu).mismatch

@@ -100,7 +100,7 @@ def test_buffers_of_other_dtypes(tf):
     flags, words, scalar = tf.buffer([1], "bool"), tf.tensor([b"\xff", "a"]).buffer(), tf.buffer([])
     flags.set(2, 0)
     words.set("é", 1)
-    scalar.set(0.1)
+    scalar.values[0] = 0.1
     assert flags.to_tensor().to_int().data() == [1]
     assert words.to_tensor().bytes() == [b"\xff", "é".encode()]
     assert scalar.get() == float(np.float32(0.1))

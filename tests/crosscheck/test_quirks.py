@@ -67,3 +67,27 @@ def test_none_is_the_first_axis(tf):
 def test_a_buffer_needs_a_shape(tf):
     with pytest.raises(tf.TfjsError, match="shape must be a list"):
         tf.buffer(None, "float32", [1])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda tf: tf.split([1, 2, 3], [-1, 1]), "must not start with -1"),
+        (lambda tf: tf.strided_slice([1, 2, 3], [2], [0]), "end lies before the start"),
+        (lambda tf: tf.strided_slice([1, 2, 3], [2], [1]), "end lies before the start"),
+        (lambda tf: tf.strided_slice(1, [0], [1], [1], 0, 0, -1), "only one bit"),
+        (lambda tf: tf.slice1d([1, 2], 1, None), "must be a number"),
+        (lambda tf: tf.buffer([], "float32", 1), "must be a list"),
+        (lambda tf: tf.buffer([]).set(3), "rank 0"),
+        (lambda tf: tf.gather(tf.zeros([0, 2]), tf.zeros([0], "int32"), 1, 1), "not be empty"),
+    ],
+)
+def test_what_fails_in_tfjs_fails_here(tf, call, message):
+    with pytest.raises(tf.TfjsError, match=message):
+        call(tf)
+
+
+def test_backward_slices_that_are_empty(tf):
+    x = tf.tensor([1, 2, 3])
+    assert tf.strided_slice(x, [2], [0], [2]).shape == (0,)
+    assert tf.strided_slice(x, [3], [2]).shape == x[2:0].shape == (0,)

@@ -11,7 +11,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from .._case import Tolerance
-from .._values import DEFAULT, TensorData, Value, tensors_in
+from .._values import DEFAULT, TensorData, Value, calls_in, tensors_in
 from ._fill import ANY, Style, Values, between, fill
 
 T = TypeVar("T")
@@ -60,9 +60,19 @@ class Draw:
         `when` may be a function, which gets the call's tensors once any has been spoiled.
         """
         if callable(when):
-            self._late_differences.append((reason, when))
+            self._late_differences.append((reason, lambda program: when(*tensors_in(program))))
         elif when:
             self._marks["difference"] = reason
+
+    def differs_by_arguments(self, reason: str, when: Callable[..., object]) -> None:
+        """Like `differs`, with a function that gets the arguments once any has been spoiled."""
+        op = self.op
+
+        def applies(program: Value) -> object:
+            called = (c for c in calls_in(program) if c.op in (op, f"Tensor.{op}"))
+            return any(when(*c.args, **c.options) for c in called)
+
+        self._late_differences.append((reason, applies))
 
     def malformed(self, reason: str, when: object = True) -> None:
         """Note that the input is malformed, so that it may be refused though tfjs accepts it."""
@@ -80,7 +90,7 @@ class Draw:
 
     def _final_marks(self, program: Value) -> dict[str, Any]:
         for reason, applies in self._late_differences:
-            self.differs(reason, bool(applies(*tensors_in(program))))
+            self.differs(reason, bool(applies(program)))
         return self._marks
 
     # Plain values

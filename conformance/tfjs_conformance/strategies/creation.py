@@ -63,7 +63,6 @@ def _ranked_tensor(d: Draw) -> Arguments:
 @op("buffer", tolerance=EXACT)
 def _buffer(d: Draw) -> Arguments:
     shape, dtype = d.shape(min_size=1, max_elements=64), d.dtype(NUMERIC)
-    d.differs("a buffer of rank 0 can be set", not shape)
     index = [d.integer(0, size - 1) for size in shape]
     value = d.boolean() if dtype == "bool" else d.number()
     b = Name("b")
@@ -80,6 +79,10 @@ def _buffer(d: Draw) -> Arguments:
 @op("buffer/values", tolerance=EXACT)
 def _buffer_of_values(d: Draw) -> Arguments:
     x = d.tensor(dtype=("float32", "int32"), exact=True)
+    d.differs_by_arguments(
+        "creation copies",  # tfjs keeps a plain list as it is, with fractions that are no int32.
+        lambda shape, dtype, values=None: dtype == "int32" and isinstance(values, list),
+    )
     return x.shape, x.dtype, d.optional(TypedArray(x.dtype, x.values))
 
 

@@ -46,7 +46,6 @@ def _split(d: Draw) -> Arguments:
     cuts = sorted(d.integers(d.integer(0, 3), 0, length))
     sizes = [end - start for start, end in zip([0, *cuts], [*cuts, length], strict=True)]
     sizes = [-1 if d.rarely(15) else size for size in sizes]
-    d.differs("the first size of a split may be -1", sizes[0] == -1)
     return x, sizes, axis or d.optional(0)
 
 

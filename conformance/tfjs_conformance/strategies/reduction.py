@@ -79,5 +79,8 @@ def _cumulative(d: Draw) -> Arguments:
     axis = d.axis(x.rank)
     if d.op == "cumprod":
         _note_large_product(d, x)
-    d.differs("a running total takes a negative axis", axis < 0)
+    d.differs_by_arguments(
+        "a running total takes a negative axis",
+        lambda x, axis=0, *_: isinstance(axis, int) and axis < 0,
+    )
     return x, d.optional(axis), d.optional(d.boolean()), d.optional(d.boolean())

@@ -27,11 +27,6 @@ def _slice(d: Draw) -> Arguments:
     return x, begin, size
 
 
-def _runs_backwards(part: slice, length: int) -> bool:
-    start, stop, _ = part.indices(length)
-    return stop < start
-
-
 @op("strided_slice", tolerance=EXACT)
 def _strided_slice(d: Draw) -> Arguments:
     x = d.tensor(dtype=ALL_DTYPES, rank=(1, 6))
@@ -47,16 +42,7 @@ def _strided_slice(d: Draw) -> Arguments:
     masks = [d.integer(0, 2 ** len(sizes) - 1) if d.rarely(30) else 0 for _ in range(4)]
     ellipsis = 1 << d.integer(0, len(sizes) - 1) if d.rarely(20) else 3 * d.rarely(2)
     note_raw_bytes(d)
-    # An ellipsis or a new axis moves the entries after it to other axes.
-    lengths = [x.shape] * len(sizes) if ellipsis or masks[2] else [[size] for size in sizes]
-    backwards = any(
-        _runs_backwards(slice(first, last), length)
-        for first, last, step, choices in zip(begin, end, strides, lengths, strict=True)
-        for length in choices
-        if step == 1
-    )
     d.differs("a strided slice may drop an axis and stride", masks[3] and set(strides) != {1})
-    d.differs("a strided slice whose end lies before its start is empty", backwards)
     return (
         x,
         begin,
@@ -81,7 +67,6 @@ def _gather(d: Draw) -> Arguments:
     batch_dims = d.integer(0, axis)
     shape = x.shape[:batch_dims] + d.shape((0, 2), max_elements=9)
     indices = d.indices(shape, x.shape[axis] + d.rarely())
-    d.differs("an empty batch can be gathered from", 0 in x.shape[:batch_dims])
     if d.rarely(15):
         axis, batch_dims = axis - d.choice(x.rank, 0), batch_dims - d.choice(0, indices.rank)
     return x, d.tensor_like(indices), axis or d.optional(0), batch_dims or d.optional(0)

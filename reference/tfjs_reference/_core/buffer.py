@@ -34,6 +34,8 @@ class TensorBuffer:
 
     def set(self, value: Any, *index: int) -> None:
         """Store `value` at `index`, which has one entry for each axis."""
+        if not self.rank:
+            raise TfjsIndexError("as in tfjs, a buffer of rank 0 is set through values[0]")
         position = self.loc_to_index(index)
         if self.dtype == "string":
             self.values[position] = text_bytes(value, "value").decode(errors="surrogateescape")

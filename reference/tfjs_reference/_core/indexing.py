@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from . import arguments
 from .errors import TfjsError, TfjsIndexError, TfjsTypeError
-from .limits import MAX_DIMENSION
 
 if TYPE_CHECKING:
     from .._ops.namespace import Ops
@@ -22,11 +21,16 @@ def select(tf: Ops, x: Tensor, key: Any) -> Tensor:
         raise
 
 
-def _slice_part(value: Any, default: int) -> int:
-    """Python's slices may reach any distance past the end."""
-    if isinstance(value, int):
-        return max(-MAX_DIMENSION - 1, min(value, MAX_DIMENSION))
-    return default if value is None else arguments.integer(value, "each part of a slice")
+def _range_of(part: slice, size: int) -> range:
+    start, stop, step = (
+        n if isinstance(n, int | None) else arguments.integer(n, "each part of a slice")
+        for n in (part.start, part.stop, part.step)
+    )
+    if step == 0:
+        raise TfjsError("the step of a slice must not be 0")
+    taken = range(size)[start:stop:step]
+    # strided_slice refuses an end before the start, and a step too large for an index.
+    return taken if len(taken) > 1 else range(taken[0], taken[0] + 1) if taken else range(0)
 
 
 def _select(tf: Ops, x: Tensor, key: Any) -> Tensor:
@@ -41,12 +45,14 @@ def _select(tf: Ops, x: Tensor, key: Any) -> Tensor:
     # strided_slice's masks, in its order: begin, end, ellipsis, new axis, shrink.
     masks = [0] * 5
     begin, end, strides = [0] * len(parts), [0] * len(parts), [1] * len(parts)
+    if sum(part is ... for part in parts) > 1:
+        raise TfjsIndexError("an index may hold only one ...")
+    axis = 0
     for i, part in enumerate(parts):
         if isinstance(part, slice):
-            masks[0] |= (part.start is None) << i
-            masks[1] |= (part.stop is None) << i
-            begin[i], end[i] = _slice_part(part.start, 0), _slice_part(part.stop, 0)
-            strides[i] = _slice_part(part.step, 1)
+            taken = _range_of(part, x.shape[axis])
+            begin[i], end[i], strides[i] = taken.start, taken.stop, taken.step
+            masks[1] |= (taken.stop < 0) << i
         elif part is ... or part is None:
             masks[2 if part is ... else 3] |= 1 << i
         elif isinstance(part, bool) or arguments.is_list(part) or not hasattr(part, "__index__"):
@@ -57,6 +63,7 @@ def _select(tf: Ops, x: Tensor, key: Any) -> Tensor:
         else:
             masks[4] |= 1 << i
             begin[i] = part
+        axis += x.rank - consumed if part is ... else part is not None
     return tf.strided_slice(x, begin, end, strides, *masks)
 
 

@@ -184,6 +184,8 @@ def buffer(
     dtype = arguments.dtype(dtype)
     if values is None:
         return fill(tf, shape, "" if dtype == "string" else 0, dtype).buffer()
+    if isinstance(values, int | float | str):
+        raise TfjsTypeError(f"values must be a list, got {arguments.shown(values)}")
     return tensor(tf, values, arguments.shape(shape), dtype).buffer()
 
 

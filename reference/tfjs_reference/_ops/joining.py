@@ -112,7 +112,9 @@ def _equal_sizes(count: int, size: int) -> tuple[int, ...]:
 
 
 def split(tf: Ops, x: TensorLike, num_or_size_splits: int | Ints, axis: int = 0) -> list[Tensor]:
-    """Cut `x` into a number of equal parts, or parts of given sizes, of which one may be -1.
+    """Cut `x` into a number of equal parts, or parts of given sizes.
+
+    One size other than the first may be -1, for the rest.
 
     >>> tf.split([1, 2, 3], [1, -1])
     [Tensor([1], dtype=float32), Tensor([2, 3], dtype=float32)]
@@ -124,6 +126,8 @@ def split(tf: Ops, x: TensorLike, num_or_size_splits: int | Ints, axis: int = 0)
         given = arguments.integers(num_or_size_splits, name, -1)
         if given.count(-1) > 1:
             raise TfjsError(f"{name} may hold only one -1, got {arguments.shown(given)}")
+        if given[:1] == (-1,):
+            raise TfjsError(f"{name} must not start with -1: tfjs can infer only a later size")
         rest = max(length - sum(given) - 1, 0)
         sizes = tuple([rest if size == -1 else size for size in given])
     else:

@@ -67,7 +67,7 @@ def slice1d(tf: Ops, x: TensorLike, begin: int, size: int) -> Tensor:
     >>> tf.slice1d([1, 2, 3], 1, 2)
     Tensor([2, 3], dtype=float32)
     """
-    return slice(tf, tf.convert(x, "x", rank=1), begin, size)
+    return slice(tf, tf.convert(x, "x", rank=1), [begin], [size])
 
 
 def slice2d(tf: Ops, x: TensorLike, begin: Ints, size: Ints) -> Tensor:
@@ -132,7 +132,8 @@ def strided_slice(
     ellipsis = _bits(ellipsis_mask, "ellipsis_mask", count)
     new_axis = _bits(new_axis_mask, "new_axis_mask", count)
     shrink = _bits(shrink_axis_mask, "shrink_axis_mask", count)
-    if int(ellipsis_mask or 0).bit_count() > 1:
+    mask = int(ellipsis_mask or 0)
+    if mask & (mask - 1):
         raise TfjsError("ellipsis_mask may have only one bit set")
     skipped = x.rank - sum(not (ellipsis[i] or new_axis[i]) for i in range(count))
     if skipped < 0:
@@ -159,7 +160,20 @@ def strided_slice(
             start, stop = None if open_start[i] else starts[i], None if open_end[i] else ends[i]
             taken.append(range(x.shape[axis])[start : stop : steps[i]])
             shape.append(len(taken[-1]))
+    _check_forwards(x.shape, taken)
     return tf.reshape(_take(tf, x, taken), shape)
+
+
+def _check_forwards(shape: Sequence[int], taken: Sequence[range]) -> None:
+    """With no stride but 1, tfjs hands the lengths to `slice`, to which -1 means "the rest"."""
+    lengths = [indices.stop - indices.start for indices in taken]
+    if min(lengths, default=0) >= 0 or any(indices.step != 1 for indices in taken):
+        return
+    rests = [size - indices.start for size, indices in zip(shape, taken, strict=True)]
+    sliced = [rest if length == -1 else length for length, rest in zip(lengths, rests, strict=True)]
+    if min(sliced) != 0:
+        axis = lengths.index(min(lengths))
+        raise TfjsError(f"the end lies before the start on axis {axis}")
 
 
 def _take(tf: Ops, x: Tensor, taken: Sequence[range]) -> Tensor:
@@ -244,6 +258,8 @@ def gather(
             f"x and indices must agree on their first {shared} axes, "
             f"got {list(x.shape)} and {list(indices.shape)}"
         )
+    if 0 in x.shape[:shared]:
+        raise TfjsError(f"the batch axes must not be empty, got {list(x.shape[:shared])}")
     check_indices(tf, indices, "indices", x.shape[axis])
     spec = Gather(
         with_axis(x.shape, axis, *indices.shape[shared:]),
