@@ -1,6 +1,7 @@
 """Products of vectors and tensors, and the recurrent cells that are built on them."""
 
 from . import MODERATE, NUMERIC, Arguments, Draw, Function, Name, Tolerance, between, call, op
+from ._differences import ONE_BIT
 
 _SUMS = Tolerance(absolute=5e-5)
 
@@ -32,6 +33,7 @@ def _einsum(d: Draw) -> Arguments:
     late = summed and any(term and summed[0] not in term for term in terms)
     d.differs("einsum sums a label that only one of two terms has", late)
     tensors = [d.tensor([sizes[label] for label in term], NUMERIC[:2], MODERATE) for term in terms]
+    d.differs(ONE_BIT, lambda *xs: len(xs) == 2 and xs[1].dtype == "bool" != xs[0].dtype)
     return f"{','.join(terms)}{d.choice('->', ' -> ')}{output}", *tensors
 
 

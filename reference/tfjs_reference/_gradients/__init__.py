@@ -3,6 +3,6 @@
 Rules are written in ops, which an outer tape records in turn, so higher orders need no more.
 """
 
-from . import elementwise, images, movement, products, reduction, scatter
+from . import elementwise, images, indexing, movement, products, reduction, scatter
 
-__all__ = ["elementwise", "images", "movement", "products", "reduction", "scatter"]
+__all__ = ["elementwise", "images", "indexing", "movement", "products", "reduction", "scatter"]

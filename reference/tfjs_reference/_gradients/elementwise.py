@@ -119,6 +119,11 @@ def cast(tf: Ops, op: Applied[Elementwise]) -> Gradients:
     return [op.dy]
 
 
+@gradient(Composite, "cast")
+def complex_cast(tf: Ops, op: Applied[Composite]) -> Gradients:
+    return [op.dy]
+
+
 @gradient(Elementwise, "select")
 def select(tf: Ops, op: Applied[Elementwise]) -> Gradients:
     condition, a, b = op.inputs

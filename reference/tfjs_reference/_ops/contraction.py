@@ -106,7 +106,7 @@ def _products(a: _Term, b: _Term, labels: str) -> Tensor:
 
 
 def _contract(tf: Ops, a: _Term, b: _Term, output: str, sizes: dict[str, int]) -> _Term:
-    if dtypes.upcast(a.x.dtype, b.x.dtype) != b.x.dtype:
+    if b.x.dtype != dtypes.upcast(a.x.dtype, b.x.dtype) != "complex64":
         # In tfjs each product takes the second term's dtype, even where that truncates it.
         labels = "".join(sizes)
         products = _products(a, b, labels).to_int().cast(b.x.dtype)

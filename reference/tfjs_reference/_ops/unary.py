@@ -88,9 +88,9 @@ def cast(tf: Ops, x: TensorLike, dtype: DType) -> Tensor:
     if dtype == x.dtype:
         return tf.clone(x)
     if dtype == "complex64":
-        return tf.complex(cast(tf, x, "float32"), tf.zeros(x.shape))
+        return tf.as_one_op("cast", tf.complex(cast(tf, x, "float32"), tf.zeros(x.shape)), x)
     if x.dtype == "complex64":
-        return cast(tf, tf.real(x), dtype)
+        return tf.as_one_op("cast", cast(tf, tf.real(x), dtype), x)
     return elementwise(tf, f"to_{dtype}", dtype, x)
 
 
