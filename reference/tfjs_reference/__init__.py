@@ -87,6 +87,7 @@ dispose = _tf.dispose
 div = _tf.div
 div_no_nan = _tf.div_no_nan
 dot = _tf.dot
+dropout = _tf.dropout
 einsum = _tf.einsum
 elu = _tf.elu
 ensure_shape = _tf.ensure_shape
@@ -155,6 +156,7 @@ moments = _tf.moments
 moving_average = _tf.moving_average
 mul = _tf.mul
 multi_rnn_cell = _tf.multi_rnn_cell
+multinomial = _tf.multinomial
 neg = _tf.neg
 norm = _tf.norm
 not_equal = _tf.not_equal
@@ -172,6 +174,12 @@ pow = _tf.pow
 prelu = _tf.prelu
 print = _tf.print
 prod = _tf.prod
+rand = _tf.rand
+random_gamma = _tf.random_gamma
+random_normal = _tf.random_normal
+random_standard_normal = _tf.random_standard_normal
+random_uniform = _tf.random_uniform
+random_uniform_int = _tf.random_uniform_int
 range = _tf.range
 real = _tf.real
 reciprocal = _tf.reciprocal
@@ -231,6 +239,7 @@ tile = _tf.tile
 topk = _tf.topk
 train = _tf.train
 transpose = _tf.transpose
+truncated_normal = _tf.truncated_normal
 unique = _tf.unique
 unsorted_segment_sum = _tf.unsorted_segment_sum
 unstack = _tf.unstack
@@ -330,6 +339,7 @@ __all__ = [
     "div",
     "div_no_nan",
     "dot",
+    "dropout",
     "einsum",
     "elu",
     "ensure_shape",
@@ -398,6 +408,7 @@ __all__ = [
     "moving_average",
     "mul",
     "multi_rnn_cell",
+    "multinomial",
     "neg",
     "norm",
     "not_equal",
@@ -415,6 +426,12 @@ __all__ = [
     "prelu",
     "print",
     "prod",
+    "rand",
+    "random_gamma",
+    "random_normal",
+    "random_standard_normal",
+    "random_uniform",
+    "random_uniform_int",
     "range",
     "real",
     "reciprocal",
@@ -474,6 +491,7 @@ __all__ = [
     "topk",
     "train",
     "transpose",
+    "truncated_normal",
     "unique",
     "unsorted_segment_sum",
     "unstack",

@@ -18,6 +18,7 @@ mod movement;
 mod normalization;
 mod pooling;
 mod quantization;
+mod random;
 mod ranking;
 mod reduction;
 mod scatter;
@@ -35,6 +36,7 @@ const FAMILIES: &[&[abi::Kernel]] = &[
     normalization::KERNELS,
     pooling::KERNELS,
     quantization::KERNELS,
+    random::KERNELS,
     ranking::KERNELS,
     reduction::KERNELS,
     scatter::KERNELS,

@@ -3,7 +3,7 @@
 use core::arch::wasm32::*;
 
 use crate::abi::{Args, Kernel, Word};
-use crate::simd::{F4, to_int32};
+use crate::simd::{F4, round_half_up, to_int32};
 
 pub const KERNELS: &[Kernel] = &[
     ("decode_halves", decode_halves),
@@ -31,11 +31,6 @@ fn decode_halves(args: &mut Args) {
     }
     let word = |index: usize| words.get(2 * groups.len() + index).copied().unwrap_or(0);
     widen(word(0), word(1)).store_partial(rest);
-}
-
-fn round_half_up(value: f64) -> f64 {
-    let below = f64x2_extract_lane::<0>(f64x2_floor(f64x2_splat(value)));
-    if value - below >= 0.5 { below + 1.0 } else { below }
 }
 
 fn dequantize<T: Word>(args: &mut Args, store: impl Fn(f64) -> T) {

@@ -203,6 +203,13 @@ pub fn floor(value: f64) -> f64 {
     f64x2_extract_lane::<0>(f64x2_floor(f64x2_splat(value)))
 }
 
+/// JavaScript's `Math.round`.
+#[inline(always)]
+pub fn round_half_up(value: f64) -> f64 {
+    let below = floor(value);
+    if value - below >= 0.5 { below + 1.0 } else { below }
+}
+
 /// Truncate and wrap, as an Int32Array does; NaN and the infinities become 0.
 #[inline]
 pub fn to_int32(value: f64) -> i32 {

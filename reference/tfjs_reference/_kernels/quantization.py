@@ -31,7 +31,4 @@ def decode_halves(spec: DecodeHalves, words: Array) -> Iterator[float]:
 def dequantize(spec: Dequantize, words: Array) -> Iterator[float]:
     for code in _codes(words, math.prod(spec.shape), spec.code_bits):
         value = code * spec.scale + spec.minimum
-        if spec.dtype == "int32":
-            below = jsmath.floor(value)
-            value = below + (value - below >= 0.5)
-        yield value
+        yield jsmath.round_half_up(value) if spec.dtype == "int32" else value

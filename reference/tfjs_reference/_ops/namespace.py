@@ -30,6 +30,7 @@ from . import padding as _padding
 from . import pixels as _pixels
 from . import pooling as _pooling
 from . import printing as _printing
+from . import random as _random
 from . import ranking as _ranking
 from . import recurrent as _recurrent
 from . import reduction as _reduction
@@ -249,6 +250,15 @@ class Ops(Engine):
     max_pool_with_argmax = _pooling.max_pool_with_argmax
     dilation2d = _pooling.dilation2d
     print = _printing.print
+    random_uniform = _random.random_uniform
+    random_uniform_int = _random.random_uniform_int
+    random_normal = _random.random_normal
+    random_standard_normal = _random.random_standard_normal
+    truncated_normal = _random.truncated_normal
+    random_gamma = _random.random_gamma
+    multinomial = _random.multinomial
+    rand = _random.rand
+    dropout = _random.dropout
     topk = _ranking.topk
     in_top_k = _ranking.in_top_k
     basic_lstm_cell = _recurrent.basic_lstm_cell
