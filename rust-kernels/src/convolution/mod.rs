@@ -1,56 +1,46 @@
-//! Convolutions and their gradients, as plain loops.
+//! The convolutions that are not plain matrix products.
+
+mod depthwise;
 
 use crate::abi::{Args, Kernel};
-use crate::elementwise::Chain;
+use crate::matmul::region::{Bounds, Regions};
+use crate::parallel::{self, Shared};
+use crate::simd::to_int32;
 
-pub const KERNELS: &[Kernel] = &[("conv_plain", conv_plain)];
+pub const KERNELS: &[Kernel] = &[("depthwise", depthwise::depthwise), ("conv_i32", conv_i32)];
 
-fn conv_plain(args: &mut Args) {
-    let (out, a, b) = (args.output::<f32>(), args.input::<f32>(), args.input::<f32>());
-    let [mode, batch, cin, cout] = args.sizes();
-    let axes: [[usize; 6]; 3] = core::array::from_fn(|_| args.sizes());
-    let [pixels, cells, taps] = [0, 1, 2].map(|i| axes.iter().map(|a| a[i]).product::<usize>());
-    out.fill(0.0);
-    for pixel in 0..batch * pixels {
-        'tap: for tap in 0..taps {
-            let (mut p, mut t, mut cell, mut step) = (pixel, tap, 0, 1);
-            for &[outs, ins, window, stride, dilation, before] in axes.iter().rev() {
-                let at = (p % outs * stride + t % window * dilation).wrapping_sub(before);
-                if at >= ins {
-                    continue 'tap;
-                }
-                (p, t, cell, step) = (p / outs, t / window, cell + at * step, step * ins);
-            }
-            let (x, y) = ((p * cells + cell) * cin, pixel * cout);
-            for c in 0..cin {
-                let n = if mode < 3 { cout } else { cout / cin };
-                let (w, y) = if mode < 3 {
-                    ((tap * cin + c) * n, y)
-                } else {
-                    (tap * cout + c * n, y + c * n)
-                };
-                match mode % 3 {
-                    0 => axpy(&mut out[y..][..n], a[x + c], &b[w..]),
-                    1 => {
-                        out[x + c] +=
-                            a[y..][..n].iter().zip(&b[w..]).map(|(a, b)| a * b).sum::<f32>()
+/// As in tfjs, each term is added in double precision and the sum is truncated at once. An int32
+/// filter gives exact sums that wrap.
+fn conv_i32(args: &mut Args) {
+    let (out, x) = (Shared::new(args.output::<i32>()), args.input::<i32>());
+    let (filter, float_filter, width) = (args.input::<i32>(), args.bool(), args.usize());
+    let depth = filter.len() / width;
+    let regions = Regions::read(args, Bounds { input: x.len(), depth, output: out.len(), width });
+    let add = |sum: i32, value: i32, weight: i32| match float_filter {
+        true => {
+            to_int32(f64::from(sum) + f64::from(value) * f64::from(f32::from_bits(weight as u32)))
+        }
+        false => sum.wrapping_add(value.wrapping_mul(weight)),
+    };
+    parallel::for_ranges(regions.row_count(), filter.len().saturating_mul(4), |rows| {
+        for (region, rows) in regions.blocks(rows) {
+            for row in rows {
+                let [input, output] = region.row(row);
+                // SAFETY: each row belongs to one task.
+                let sums = unsafe { out.slice(output..output + width) };
+                sums.fill(0);
+                for run in 0..region.run_count() {
+                    let [offset, depth] = region.run(run);
+                    let values = &x[input.wrapping_add(offset)..][..region.run];
+                    for (&value, weights) in
+                        values.iter().zip(filter[depth * width..].chunks(width))
+                    {
+                        for (sum, &weight) in sums.iter_mut().zip(weights) {
+                            *sum = add(*sum, value, weight);
+                        }
                     }
-                    _ => axpy(&mut out[w..][..n], a[x + c], &b[y..]),
                 }
             }
         }
-    }
-    finish(out, args);
-}
-
-pub fn axpy(out: &mut [f32], scale: f32, values: &[f32]) {
-    out.iter_mut().zip(values).for_each(|(out, value)| *out += scale * value);
-}
-
-pub fn finish(out: &mut [f32], args: &mut Args) {
-    let (bias, low, high) = (args.input::<f32>(), args.f32(), args.f32());
-    out.iter_mut().zip(bias.iter().cycle()).for_each(|(out, bias)| *out += bias);
-    out.iter_mut().for_each(|out| *out = out.clamp(low, high));
-    // SAFETY: no other thread is at work.
-    unsafe { Chain::read(args).apply(0..out.len()) };
+    });
 }

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::region::Region;
+use super::region::{Region, RowTable};
 use crate::abi::Args;
 use crate::elementwise::Chain;
 use crate::simd::F4;
@@ -22,10 +22,21 @@ impl Finish {
         Finish { bias, clamp, chain: Chain::read(args) }
     }
 
-    /// The result, before the chain, of a sum without terms.
-    pub fn of_nothing(&self, column: usize) -> f32 {
-        let sum = F4::splat(self.bias.get(column).copied().unwrap_or(0.0));
-        self.clamp.map_or(sum, |[low, high]| sum.at_least(low).at_most(high)).lanes()[0]
+    /// Write the results, before the chain, of rows whose sums have no terms.
+    ///
+    /// # Safety
+    /// `table` must list `count` outputs with these columns, which no other thread uses.
+    #[inline(never)]
+    pub unsafe fn without_terms(&self, table: &RowTable, count: usize, columns: Range<usize>) {
+        let [low, high] = self.clamp.unwrap_or([f32::NEG_INFINITY, f32::INFINITY]);
+        for row in 0..count {
+            for column in columns.clone() {
+                let sum = F4::splat(self.bias.get(column).copied().unwrap_or(0.0));
+                let result = sum.at_least(low).at_most(high).lanes()[0];
+                // SAFETY: the caller's promise.
+                unsafe { *(*table.outputs().add(row) as *mut f32).add(column) = result };
+            }
+        }
     }
 
     /// Run the chain on some rows of a region. `span` is the part of each, from its start.

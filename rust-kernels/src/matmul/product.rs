@@ -4,18 +4,14 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use super::finish::Finish;
-use super::region::{Bounds, Region, Regions};
+use super::region::{Bounds, MAX_ROWS, Region, Regions, RowTable, series};
 use super::tile::{Pass, ROW_MULTIPLE, WIDEST};
 use super::{dot, tile};
 use crate::abi::Args;
 use crate::movement::copy_run;
 use crate::parallel::{self, Shared};
 
-/// Rows go through the panels this many at a time.
-const MAX_ROWS: usize = 16 * ROW_MULTIPLE;
 const MAX_RUNS: usize = 64;
-
-static ZEROS: [f32; WIDEST] = [0.0; WIDEST];
 
 /// How the right side is laid out: `Form` in `_lowering/product.py`.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,32 +63,12 @@ pub fn product(args: &mut Args) {
             let out_start = index * out_len;
             let product =
                 Product { out, out_start, a, b, form, depth, columns, pass_depth, finish };
-            for (region, part) in regions.parts(top..rows.min(top + task_rows)) {
-                for start in part.clone().step_by(MAX_ROWS) {
-                    let rows = start..part.end.min(start + MAX_ROWS);
-                    // SAFETY: `Regions::read` checked the bounds, and no two tasks share an output.
-                    unsafe { product.block(region, rows, left..panels.min(left + task_panels)) };
-                }
+            for (region, rows) in regions.blocks(top..rows.min(top + task_rows)) {
+                // SAFETY: `Regions::read` checked the bounds, and no two tasks share an output.
+                unsafe { product.block(region, rows, left..panels.min(left + task_panels)) };
             }
         }
     });
-}
-
-/// A table of addresses, with room to write whole vectors past its end.
-type Table = MaybeUninit<[usize; MAX_ROWS + ROW_MULTIPLE]>;
-
-/// # Safety
-/// `count` entries, rounded up to a whole vector, must be writable at `table`.
-#[inline(always)]
-unsafe fn series(table: *mut usize, first: usize, step: usize, count: usize) {
-    use core::arch::wasm32::*;
-    let step = u32x4_splat(step as u32);
-    let mut next = u32x4_add(u32x4_splat(first as u32), u32x4_mul(step, u32x4(0, 1, 2, 3)));
-    for at in (0..count).step_by(4) {
-        // SAFETY: the caller's promise.
-        unsafe { v128_store(table.add(at).cast(), next) };
-        next = u32x4_add(next, u32x4_shl(step, 2));
-    }
 }
 
 impl Product<'_> {
@@ -112,41 +88,31 @@ impl Product<'_> {
     /// The region must lie within the buffers, and no other thread may use these outputs.
     #[inline(never)]
     unsafe fn block(&self, region: &Region, rows: Range<usize>, panels: Range<usize>) {
-        let count = rows.len();
-        let mut tables = [Table::uninit(); 3];
-        let [inputs, outputs, spares] = tables.each_mut().map(|t| t.as_mut_ptr().cast::<usize>());
-        // The last panel's sums go here if the output has no room for all of them.
+        let (count, run_count, bias) = (rows.len(), region.run_count(), self.finish.bias);
+        let mut table = RowTable::new();
+        let out = self.out.ptr().wrapping_add(self.out_start);
+        region.list_rows(rows.clone(), self.a.as_ptr(), out, &mut table);
+
+        // The last panel's sums go to spare rows if the output has no room for all of them.
         let mut spare = MaybeUninit::<[[f32; WIDEST]; MAX_ROWS + ROW_MULTIPLE]>::uninit();
+        let mut spares = MaybeUninit::<[usize; MAX_ROWS + ROW_MULTIPLE]>::uninit();
+        let spares = spares.as_mut_ptr().cast::<usize>();
         let (last_first, last_width) = self.panel(panels.end - 1);
         let excess = (last_first + last_width).saturating_sub(self.columns);
         // Unpacked rows have no padding, so their last panel moves left instead.
         let shift = if self.form == Form::Rows { excess } else { 0 };
-        let mut last_bias = ZEROS;
-        let bias = self.finish.bias;
-
-        // SAFETY: the tables have room for `count` rows and their padding.
-        unsafe {
-            let (a, out) = (self.a.as_ptr(), self.out.ptr().add(self.out_start));
-            let (step, mut done) = (region.rows[0], 0);
-            region.walk_rows(rows.clone(), |input, output, count| {
-                let (input, output) = (a.wrapping_add(input), out.add(output));
-                series(inputs.add(done), input as usize, step.input.wrapping_mul(4), count);
-                series(outputs.add(done), output as usize, step.other.wrapping_mul(4), count);
-                done += count;
-            });
-            for table in [inputs, outputs] {
-                series(table.add(count), *table.add(count - 1), 0, ROW_MULTIPLE);
-            }
-            if excess > 0 {
-                series(spares, spare.as_mut_ptr() as usize, 4 * WIDEST, count + ROW_MULTIPLE);
-                if !bias.is_empty() {
-                    last_bias[shift..][..last_width - excess].copy_from_slice(&bias[last_first..]);
-                }
+        let mut last_bias = [0.0; WIDEST];
+        if excess > 0 {
+            // SAFETY: the table has room for `count` rows and their padding.
+            unsafe {
+                series(spares, spare.as_mut_ptr() as usize, 4 * WIDEST, count + ROW_MULTIPLE)
+            };
+            if !bias.is_empty() {
+                last_bias[shift..][..last_width - excess].copy_from_slice(&bias[last_first..]);
             }
         }
 
         // A pass takes several short runs, or a piece of a long one.
-        let run_count = region.run_count();
         let piece = region.run.div_ceil(region.run.div_ceil(self.pass_depth).max(1)).max(1);
         let together = (self.pass_depth / piece).clamp(1, MAX_RUNS);
         let together = if piece < region.run { 1 } else { together };
@@ -166,10 +132,14 @@ impl Product<'_> {
                         Form::Rows => (first - if spills { shift } else { 0 }, self.columns),
                         Form::Columns => (first * self.depth, self.depth),
                     };
-                    let bias = if spills || bias.is_empty() { &last_bias } else { &bias[first..] };
+                    let bias = match bias {
+                        [] => &last_bias,
+                        _ if spills => &last_bias,
+                        _ => &bias[first..],
+                    };
                     let pass = Pass {
-                        inputs,
-                        outputs: if spills { spares } else { outputs },
+                        inputs: table.inputs(),
+                        outputs: if spills { spares } else { table.outputs() },
                         rows: count,
                         column: if spills { 0 } else { 4 * first },
                         runs,
@@ -195,14 +165,14 @@ impl Product<'_> {
         let span = self.panel(panels.start).0..last_first + last_width - excess;
         // SAFETY: these outputs are in bounds and ours, and the passes filled the spare rows.
         unsafe {
-            for row in 0..if run_count == 0 || excess > 0 { count } else { 0 } {
-                let out = *outputs.add(row) as *mut f32;
-                if run_count > 0 {
-                    let sums = (*spares.add(row) as *const f32).add(shift);
+            if run_count == 0 {
+                self.finish.without_terms(&table, count, span.clone());
+            } else if excess > 0 {
+                for row in 0..count {
+                    let (sums, out) = (*spares.add(row), *table.outputs().add(row));
+                    let (sums, out) = ((sums as *const f32).add(shift), out as *mut f32);
                     copy_run(sums, out.add(last_first), last_width - excess);
-                    continue;
                 }
-                span.clone().for_each(|column| *out.add(column) = self.finish.of_nothing(column));
             }
             let span = self.out_start + span.start..self.out_start + span.end;
             self.finish.apply_chain(region, rows, span);

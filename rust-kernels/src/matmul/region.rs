@@ -3,9 +3,46 @@
 //! A convolution is a product whose left side is never built: the row of an output pixel is a few
 //! runs of the input. Pixels whose windows meet the input with the same taps form a region.
 
+use core::arch::wasm32::*;
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
+use super::tile::ROW_MULTIPLE;
 use crate::abi::Args;
+
+/// Kernels take this many rows at a time.
+pub const MAX_ROWS: usize = 16 * ROW_MULTIPLE;
+
+/// The addresses of some rows in the input and in the output. The last row is repeated, so that a
+/// tile need not stop at it.
+pub struct RowTable([MaybeUninit<[usize; MAX_ROWS + ROW_MULTIPLE]>; 2]);
+
+impl RowTable {
+    pub fn new() -> RowTable {
+        RowTable([MaybeUninit::uninit(); 2])
+    }
+
+    pub fn inputs(&self) -> *const usize {
+        self.0[0].as_ptr().cast()
+    }
+
+    pub fn outputs(&self) -> *const usize {
+        self.0[1].as_ptr().cast()
+    }
+}
+
+/// # Safety
+/// `count` entries, rounded up to a whole vector, must be writable at `table`.
+#[inline(always)]
+pub unsafe fn series(table: *mut usize, first: usize, step: usize, count: usize) {
+    let step = u32x4_splat(step as u32);
+    let mut next = u32x4_add(u32x4_splat(first as u32), u32x4_mul(step, u32x4(0, 1, 2, 3)));
+    for at in (0..count).step_by(4) {
+        // SAFETY: the caller's promise.
+        unsafe { v128_store(table.add(at).cast(), next) };
+        next = u32x4_add(next, u32x4_shl(step, 2));
+    }
+}
 
 /// Evenly spaced places in two buffers. Steps wrap, so they can go backwards.
 #[derive(Clone, Copy)]
@@ -31,27 +68,33 @@ pub struct Region {
     pub runs: [Axis; 3],
 }
 
-/// Call `visit(input, other, count)` for each stretch of `range` along the innermost axis.
+/// The offsets of place number `at` in both buffers, and how many places remain, itself included,
+/// along the innermost axis.
+#[inline(never)]
+fn locate(axes: &[Axis], mut at: usize) -> ([usize; 2], usize) {
+    let (mut input, mut other, mut left) = (0usize, 0usize, 0);
+    for axis in axes {
+        let (outer, place) =
+            if at < axis.count { (0, at) } else { (at / axis.count, at % axis.count) };
+        input = input.wrapping_add(place.wrapping_mul(axis.input));
+        other = other.wrapping_add(place.wrapping_mul(axis.other));
+        left = if left == 0 { axis.count - place } else { left };
+        at = outer;
+        if at == 0 {
+            break;
+        }
+    }
+    ([input, other], left)
+}
+
+/// Call `visit(offsets, count)` for each stretch of `range` along the innermost axis.
 #[inline(always)]
-fn walk(axes: &[Axis], range: Range<usize>, mut visit: impl FnMut(usize, usize, usize)) {
+fn walk(axes: &[Axis], range: Range<usize>, mut visit: impl FnMut([usize; 2], usize)) {
     let mut at = range.start;
     while at < range.end {
-        let (mut rest, mut input, mut other) = (at, 0usize, 0usize);
-        let mut count = range.end - at;
-        for (index, axis) in axes.iter().enumerate() {
-            let place = if rest < axis.count { rest } else { rest % axis.count };
-            input = input.wrapping_add(place.wrapping_mul(axis.input));
-            other = other.wrapping_add(place.wrapping_mul(axis.other));
-            if index == 0 {
-                count = count.min(axis.count - place);
-            }
-            if rest < axis.count {
-                break;
-            }
-            rest /= axis.count;
-        }
-        visit(input, other, count);
-        at += count;
+        let (offsets, left) = locate(axes, at);
+        visit(offsets, left.min(range.end - at));
+        at += left;
     }
 }
 
@@ -75,17 +118,55 @@ impl Region {
     /// Call `visit(input, output, count)` for each evenly spaced stretch of these rows.
     #[inline(always)]
     pub fn walk_rows(&self, rows: Range<usize>, mut visit: impl FnMut(usize, usize, usize)) {
-        walk(&self.rows, rows, |input, output, count| {
+        walk(&self.rows, rows, |[input, output], count| {
             visit(input.wrapping_add(self.input), output.wrapping_add(self.output), count)
         });
     }
 
+    /// Where one row starts in the input and in the output.
+    pub fn row(&self, index: usize) -> [usize; 2] {
+        let [input, output] = locate(&self.rows, index).0;
+        [input.wrapping_add(self.input), output.wrapping_add(self.output)]
+    }
+
+    /// One run's offset from the start of its row, and its depth.
+    pub fn run(&self, index: usize) -> [usize; 2] {
+        let [input, depth] = locate(&self.runs, index).0;
+        [input, depth.wrapping_add(self.depth)]
+    }
+
+    #[inline(never)]
+    pub fn list_rows(
+        &self,
+        rows: Range<usize>,
+        x: *const f32,
+        out: *mut f32,
+        table: &mut RowTable,
+    ) {
+        assert!((1..=MAX_ROWS).contains(&rows.len()));
+        let [inputs, outputs] = table.0.each_mut().map(|table| table.as_mut_ptr().cast::<usize>());
+        let (step, mut done) = (self.rows[0], 0);
+        // SAFETY: the tables have room for `MAX_ROWS` rows and their padding.
+        unsafe {
+            self.walk_rows(rows, |input, output, count| {
+                let (input, output) = (x.wrapping_add(input), out.wrapping_add(output));
+                series(inputs.add(done), input as usize, step.input.wrapping_mul(4), count);
+                series(outputs.add(done), output as usize, step.other.wrapping_mul(4), count);
+                done += count;
+            });
+            for table in [inputs, outputs] {
+                series(table.add(done), *table.add(done - 1), 0, ROW_MULTIPLE);
+            }
+        }
+    }
+
     /// Fill `table` with runs from number `first` on: each one's bytes from the start of its row,
     /// and its depth.
+    #[inline(never)]
     pub fn list_runs(&self, first: usize, table: &mut [[usize; 2]]) {
         let (step, range) = (self.runs[0], first..first + table.len());
         let mut entries = table.iter_mut();
-        walk(&self.runs, range, |mut input, mut depth, count| {
+        walk(&self.runs, range, |[mut input, mut depth], count| {
             for entry in entries.by_ref().take(count) {
                 *entry = [input.wrapping_mul(4), depth.wrapping_add(self.depth)];
                 (input, depth) = (input.wrapping_add(step.input), depth.wrapping_add(step.other));
@@ -133,17 +214,19 @@ impl Regions {
         self.0.last().map_or(0, |last| last.first + last.row_count())
     }
 
-    /// Each region that has some of these rows, with their numbers within it.
-    pub fn parts(
+    /// Cover some rows with blocks: up to `MAX_ROWS` rows of one region, numbered within it.
+    pub fn blocks(
         self,
         rows: Range<usize>,
     ) -> impl Iterator<Item = (&'static Region, Range<usize>)> {
-        let first = self.0.partition_point(|region| region.first <= rows.start) - 1;
-        self.0[first..].iter().take_while(move |region| region.first < rows.end).map(
-            move |region| {
-                let end = region.row_count().min(rows.end - region.first);
-                (region, rows.start.saturating_sub(region.first)..end)
-            },
-        )
+        let mut index = self.0.partition_point(|region| region.first <= rows.start) - 1;
+        let mut at = rows.start;
+        core::iter::from_fn(move || {
+            let region = self.0.get(index).filter(|_| at < rows.end)?;
+            let (start, region_end) = (at, region.first + region.row_count());
+            at = rows.end.min(region_end).min(at + MAX_ROWS);
+            index += usize::from(at == region_end);
+            Some((region, start - region.first..at - region.first))
+        })
     }
 }

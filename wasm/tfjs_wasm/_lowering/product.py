@@ -109,7 +109,7 @@ def multiply(
             b = transposed(code, b, [0, 2, 1, 3] if flipped else [0, 3, 1, 2])
     width = 2 if form is Form.COLUMNS else PANEL_WIDTH
     task = _task_size(matrices, rows, depth, -(-columns // width), min(width, columns))
-    terms = sum(region.row_count * prod(axis.size for axis in region.taps) for region in regions)
+    terms = sum(region.terms for region in regions)
     code.call(
         "product",
         *(out, a, b, form, a_count, b_count, depth, columns, *task, pass_depth),

@@ -38,6 +38,11 @@ class Region(NamedTuple):
     def row_count(self) -> int:
         return prod(axis.size for axis in self.rows)
 
+    @property
+    def terms(self) -> int:
+        """The multiplications for one column of the output."""
+        return self.row_count * prod(axis.size for axis in self.taps)
+
     def runs(self) -> tuple[list[list[int]], int]:
         """The taps as axes of runs that are contiguous on both sides, and the length of a run."""
         axes = _merged(self.taps)
@@ -52,11 +57,11 @@ def _axis_words(axes: list[list[int]], count: int) -> list[int]:
     return [word for axis in axes[::-1] + [[1, 0, 0]] * (count - len(axes)) for word in axis]
 
 
-def region_words(regions: Sequence[Region]) -> list[int]:
+def region_words(regions: Sequence[Region], *, single_taps: bool = False) -> list[int]:
     words: list[int] = []
     first = 0
     for region in regions:
-        runs, run = region.runs()
+        runs, run = (_merged(region.taps), 1) if single_taps else region.runs()
         if not all(axis.size for axis in region.taps):
             runs, run = [[0, 0, 0]], 0
         words += first, region.input, region.depth, region.output, run
