@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -126,6 +127,8 @@ class Fuzzer:
     ) -> Iterator[tuple[Case, Verdict]]:
         """Give the ops turns until the time is up, and yield each new kind of disagreement."""
         deadline = time.monotonic() + seconds
+        # So that short runs with different seeds reach different ops.
+        ops = random.Random(seed).sample(ops, len(ops))
         for turn in itertools.count():
             ops = [op for op in ops if len(self.known[op]) < self.most_findings]
             if not ops:

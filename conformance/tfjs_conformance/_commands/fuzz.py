@@ -102,6 +102,7 @@ def run(options: argparse.Namespace) -> int:
             finding.details["Saved as"] = str(_save(case, verdict, options.save, against.name))
             report.findings.append(finding)
             terminal.finding(finding)
+    report.rows = dict(sorted(report.rows.items()))
     if unreached := len(families) - len(report.rows):
         report.facts["ops not reached in the time"] = str(unreached)
     report.facts["calls"] = f"{report.total(options.impl).total:,}"
