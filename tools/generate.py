@@ -91,7 +91,7 @@ def namespace_source(modules: list[OpModule]) -> str:
         *(f"        self.{space} = {space.title()}(self)" for space in namespaces(modules)),
         "",
     ]
-    for module in (m for m in modules if not m.namespace):
+    for module in (m for m in modules if m.top_level):
         lines += [f"    {f.name} = _{module.name}.{f.name}" for f in module.functions]
     return "\n".join(lines)
 
@@ -102,7 +102,7 @@ def package_source(modules: list[OpModule], *, wasm: bool) -> str:
     imported |= {f"{base}._ops.{m.name}": m.others for m in modules if m.others and not m.namespace}
     if wasm:
         imported["._runtime.threads"] = WASM_EXPORTS
-    bound = [f.name for m in modules if not m.namespace for f in m.functions] + namespaces(modules)
+    bound = [f.name for m in modules if m.top_level for f in m.functions] + namespaces(modules)
     summary, backend = (
         ("on Rust SIMD kernels in WebAssembly", "._runtime.backend import WasmBackend")
         if wasm
@@ -221,6 +221,8 @@ def api_page(modules: list[OpModule]) -> str:
             name = qualified(module, function.name)
             is_own = isinstance(own, list) and function.name in own
             origin = "not in tfjs" if is_own else f"tfjs: `{tfjs_name(name)}`"
+            if module.namespace and module.top_level:
+                origin += f" · also `{function.name}`"
             blocks += [
                 f"### {name}",
                 f"`{name}{signature(function)}` · {origin}",

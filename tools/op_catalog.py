@@ -24,6 +24,11 @@ class OpModule:
         return str(self.constant("NAMESPACE") or "")
 
     @property
+    def top_level(self) -> bool:
+        """Whether the ops are attributes of the package itself."""
+        return not self.namespace or bool(self.constant("ALSO_TOP_LEVEL"))
+
+    @property
     def exports(self) -> list[str]:
         names = self.constant("__all__")
         return names if isinstance(names, list) else []

@@ -99,6 +99,7 @@ exp = _tf.exp
 expand_dims = _tf.expand_dims
 expm1 = _tf.expm1
 eye = _tf.eye
+fft = _tf.fft
 fill = _tf.fill
 floor = _tf.floor
 floor_div = _tf.floor_div
@@ -110,10 +111,12 @@ grad = _tf.grad
 grads = _tf.grads
 greater = _tf.greater
 greater_equal = _tf.greater_equal
+ifft = _tf.ifft
 imag = _tf.imag
 image = _tf.image
 in_top_k = _tf.in_top_k
 io = _tf.io
+irfft = _tf.irfft
 is_finite = _tf.is_finite
 is_inf = _tf.is_inf
 is_nan = _tf.is_nan
@@ -122,6 +125,7 @@ keep = _tf.keep
 leaky_relu = _tf.leaky_relu
 less = _tf.less
 less_equal = _tf.less_equal
+linalg = _tf.linalg
 linspace = _tf.linspace
 load_graph_model = _tf.load_graph_model
 load_layers_model = _tf.load_layers_model
@@ -193,6 +197,7 @@ reverse1d = _tf.reverse1d
 reverse2d = _tf.reverse2d
 reverse3d = _tf.reverse3d
 reverse4d = _tf.reverse4d
+rfft = _tf.rfft
 round = _tf.round
 rsqrt = _tf.rsqrt
 scalar = _tf.scalar
@@ -203,6 +208,7 @@ separable_conv2d = _tf.separable_conv2d
 setdiff1d = _tf.setdiff1d
 sigmoid = _tf.sigmoid
 sign = _tf.sign
+signal = _tf.signal
 sin = _tf.sin
 sinh = _tf.sinh
 slice = _tf.slice
@@ -214,6 +220,7 @@ softmax = _tf.softmax
 softplus = _tf.softplus
 space_to_batch_nd = _tf.space_to_batch_nd
 sparse_to_dense = _tf.sparse_to_dense
+spectral = _tf.spectral
 split = _tf.split
 sqrt = _tf.sqrt
 square = _tf.square
@@ -351,6 +358,7 @@ __all__ = [
     "expand_dims",
     "expm1",
     "eye",
+    "fft",
     "fill",
     "floor",
     "floor_div",
@@ -362,10 +370,12 @@ __all__ = [
     "grads",
     "greater",
     "greater_equal",
+    "ifft",
     "imag",
     "image",
     "in_top_k",
     "io",
+    "irfft",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -374,6 +384,7 @@ __all__ = [
     "leaky_relu",
     "less",
     "less_equal",
+    "linalg",
     "linspace",
     "load_graph_model",
     "load_layers_model",
@@ -445,6 +456,7 @@ __all__ = [
     "reverse2d",
     "reverse3d",
     "reverse4d",
+    "rfft",
     "round",
     "rsqrt",
     "scalar",
@@ -455,6 +467,7 @@ __all__ = [
     "setdiff1d",
     "sigmoid",
     "sign",
+    "signal",
     "sin",
     "sinh",
     "slice",
@@ -466,6 +479,7 @@ __all__ = [
     "softplus",
     "space_to_batch_nd",
     "sparse_to_dense",
+    "spectral",
     "split",
     "sqrt",
     "square",

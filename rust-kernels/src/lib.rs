@@ -13,6 +13,7 @@ mod convolution;
 mod creation;
 mod elementwise;
 mod image;
+mod linalg;
 mod matmul;
 mod movement;
 mod normalization;
@@ -23,6 +24,7 @@ mod ranking;
 mod reduction;
 mod scatter;
 mod searching;
+mod spectral;
 
 /// The host finds kernels by name, so the order here is free.
 #[rustfmt::skip]
@@ -32,6 +34,7 @@ const FAMILIES: &[&[abi::Kernel]] = &[
     elementwise::KERNELS,
     image::KERNELS,
     matmul::KERNELS,
+    linalg::KERNELS,
     movement::KERNELS,
     normalization::KERNELS,
     pooling::KERNELS,
@@ -39,6 +42,7 @@ const FAMILIES: &[&[abi::Kernel]] = &[
     random::KERNELS,
     ranking::KERNELS,
     reduction::KERNELS,
+    spectral::KERNELS,
     scatter::KERNELS,
     searching::KERNELS,
 ];

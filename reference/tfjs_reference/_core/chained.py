@@ -698,3 +698,25 @@ class Chained:
     ) -> Tensor:
         """`image.resize_nearest_neighbor` with this tensor as its first argument."""
         return self._tf.image.resize_nearest_neighbor(self, size, align_corners, half_pixel_centers)
+
+    def fft(
+        self,
+    ) -> Tensor:
+        """`spectral.fft` with this tensor as its first argument."""
+        return self._tf.spectral.fft(self)
+
+    def ifft(
+        self,
+    ) -> Tensor:
+        """`spectral.ifft` with this tensor as its first argument."""
+        return self._tf.spectral.ifft(self)
+
+    def irfft(
+        self,
+    ) -> Tensor:
+        """`spectral.irfft` with this tensor as its first argument."""
+        return self._tf.spectral.irfft(self)
+
+    def rfft(self, fft_length: int | None = None) -> Tensor:
+        """`spectral.rfft` with this tensor as its first argument."""
+        return self._tf.spectral.rfft(self, fft_length)

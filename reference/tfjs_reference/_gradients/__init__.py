@@ -3,6 +3,16 @@
 Rules are written in ops, which an outer tape records in turn, so higher orders need no more.
 """
 
-from . import elementwise, images, indexing, movement, products, reduction, scatter
+from . import elementwise, images, linalg, indexing, movement, products, reduction, scatter, signal
 
-__all__ = ["elementwise", "images", "indexing", "movement", "products", "reduction", "scatter"]
+__all__ = [
+    "elementwise",
+    "images",
+    "linalg",
+    "indexing",
+    "movement",
+    "products",
+    "reduction",
+    "scatter",
+    "signal",
+]

@@ -19,6 +19,7 @@ from . import io as _io
 from . import joining as _joining
 from . import layers as _layers
 from . import lifetime as _lifetime
+from . import linalg as _linalg
 from . import logical as _logical
 from . import loss_reduction as _loss_reduction
 from . import losses as _losses
@@ -38,7 +39,9 @@ from . import reshaping as _reshaping
 from . import resizing as _resizing
 from . import scatter as _scatter
 from . import searching as _searching
+from . import signal as _signal
 from . import slicing as _slicing
+from . import spectral as _spectral
 from . import statistics as _statistics
 from . import suppression as _suppression
 from . import train as _train
@@ -88,6 +91,13 @@ class Io(Namespace):
         self.EncodedWeights = _io.EncodedWeights
 
 
+class Linalg(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.band_part = bind(tf, _linalg.band_part)
+        self.gram_schmidt = bind(tf, _linalg.gram_schmidt)
+        self.qr = bind(tf, _linalg.qr)
+
+
 class Losses(Namespace):
     def __init__(self, tf: "Ops") -> None:
         self.compute_weighted_loss = bind(tf, _losses.compute_weighted_loss)
@@ -104,6 +114,22 @@ class Losses(Namespace):
 class Math(Namespace):
     def __init__(self, tf: "Ops") -> None:
         self.confusion_matrix = bind(tf, _confusion.confusion_matrix)
+
+
+class Signal(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.hann_window = bind(tf, _signal.hann_window)
+        self.hamming_window = bind(tf, _signal.hamming_window)
+        self.frame = bind(tf, _signal.frame)
+        self.stft = bind(tf, _signal.stft)
+
+
+class Spectral(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.fft = bind(tf, _spectral.fft)
+        self.ifft = bind(tf, _spectral.ifft)
+        self.rfft = bind(tf, _spectral.rfft)
+        self.irfft = bind(tf, _spectral.irfft)
 
 
 class Train(Namespace):
@@ -124,8 +150,11 @@ class Ops(Engine):
         self.fused = Fused(self)
         self.image = Image(self)
         self.io = Io(self)
+        self.linalg = Linalg(self)
         self.losses = Losses(self)
         self.math = Math(self)
+        self.signal = Signal(self)
+        self.spectral = Spectral(self)
         self.train = Train(self)
 
     relu = _activations.relu
@@ -311,6 +340,10 @@ class Ops(Engine):
     reverse3d = _slicing.reverse3d
     reverse4d = _slicing.reverse4d
     gather = _slicing.gather
+    fft = _spectral.fft
+    ifft = _spectral.ifft
+    rfft = _spectral.rfft
+    irfft = _spectral.irfft
     norm = _statistics.norm
     euclidean_norm = _statistics.euclidean_norm
     moments = _statistics.moments

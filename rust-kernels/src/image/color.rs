@@ -50,8 +50,9 @@ pub fn otsu(args: &mut Args) {
         [f64::from(count), f64::from(count as f32 * level as f32)]
     };
     let add = |a: [f64; 2], b: [f64; 2]| [a[0] + b[0], a[1] + b[1]];
-    let share_and_mean =
-        |[count, total]: [f64; 2]| (count as f32 / levels.len() as f32, total as f32 / count as f32);
+    let share_and_mean = |[count, total]: [f64; 2]| {
+        (count as f32 / levels.len() as f32, total as f32 / count as f32)
+    };
     let all = (0..256).map(moments).fold([0.0; 2], add);
     let (mut dark, mut widest) = ([0.0; 2], 0.0);
     out[0] = -1.0;

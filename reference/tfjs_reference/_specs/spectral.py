@@ -1,0 +1,17 @@
+"""The Fourier transform."""
+
+from dataclasses import dataclass
+
+from .._core.spec import Spec
+
+
+@dataclass(frozen=True)
+class Fourier(Spec):
+    """Input: x, each of whose rows is transformed at `length` points.
+
+    A real x is cut or padded with zeros to `length`, and gives the first half of its spectrum. A
+    real output is the inverse of that. The inverse transform divides by `length`.
+    """
+
+    length: int
+    inverse: bool
