@@ -24,6 +24,8 @@ from ._values import TensorData, map_tensors, tensors_in
 # Hypothesis starts each run with its simplest cases, so the runs grow after a first quick look.
 _FIRST_ROUND, _LARGEST_ROUND = 20, 320
 _SHRINK_SECONDS = 2.0
+# Waiting out the whole timeout on each try would leave a hang unshrunk.
+_SHRINK_TIMEOUT = 0.5
 
 Signature: TypeAlias = tuple[str, bool, frozenset[str]]
 
@@ -59,6 +61,7 @@ class _Hunt:
         self._fuzzer, self._op, self._deadline = fuzzer, op, deadline
         self._target: Signature | None = None
         self._verdicts: dict[bytes, Verdict] = {}
+        self._first: tuple[Case, Verdict] | None = None
         self.finding: tuple[Case, Verdict] | None = None
 
     def _is_new_kind(self, case: Case, signature: Signature) -> bool:
@@ -89,25 +92,43 @@ class _Hunt:
             if signature is None or not self._is_new_kind(case, signature):
                 return False
             self._fuzzer.known[self._op].add(signature)
-            self._target, self._deadline = signature, time.monotonic() + _SHRINK_SECONDS
+            self._target, self._first = signature, (case, verdict)
+            self._start_shrinking()
         if signature == self._target:
             self.finding = case, verdict
         return signature == self._target
+
+    def _start_shrinking(self) -> None:
+        assert self._target
+        # Each try that still traps, hangs or dies costs a restart.
+        restarts = "failure" in self._target[0]
+        self._deadline = time.monotonic() + _SHRINK_SECONDS * (3 if restarts else 1)
+        for side in self._fuzzer.impl, self._fuzzer.against:
+            side.timeout = min(side.timeout, _SHRINK_TIMEOUT)
 
     def _visit(self, case: Case) -> None:
         if self._fails(case):
             raise _Disagreement
 
     def run(self, seed: object, count: int) -> None:
-        # A side that reads memory which it never wrote is flaky, and its finding still stands.
-        with contextlib.suppress(_OutOfTime, _Disagreement, Flaky):
-            explore(self._op, seed, count, self._visit)
-        if self.finding:
-            # Each try that still traps or dies costs a restart.
-            restarts = "failure" in self._target[0] if self._target else False
-            self._deadline = time.monotonic() + _SHRINK_SECONDS * (3 if restarts else 1)
-            with contextlib.suppress(_OutOfTime):
-                shrink_tensors(self.finding[0], self._fails)
+        impl, against = self._fuzzer.impl, self._fuzzer.against
+        timeouts = impl.timeout, against.timeout
+        try:
+            # A side that reads memory which it never wrote is flaky, and its finding still stands.
+            with contextlib.suppress(_OutOfTime, _Disagreement, Flaky):
+                explore(self._op, seed, count, self._visit)
+            if self.finding:
+                self._start_shrinking()
+                with contextlib.suppress(_OutOfTime):
+                    shrink_tensors(self.finding[0], self._fails)
+        finally:
+            impl.timeout, against.timeout = timeouts
+        if self.finding and self._target and "failure" in self._target[0]:
+            # The shrunk case may only have been slow.
+            case = self.finding[0]
+            verdict = judge(case, impl, against)
+            same = _signature(case, verdict) == self._target
+            self.finding = (case, verdict) if same else self._first
 
 
 class Fuzzer:

@@ -103,3 +103,17 @@ def test_replay_excuses_expected_failures_and_holds_an_id_to_it(faulty_module, c
     shown = capsys.readouterr().out
     assert "sin on faulty: passes, but is expected to fail" in shown
     assert "Case: sin-2" in shown
+
+
+def test_a_shrunk_hang_is_confirmed_with_the_whole_timeout(faulty_module, capsys):
+    name = faulty_module("""
+        import time
+        def neg(x):
+            time.sleep(60 * (ref.neg(x).size > 1))
+            return ref.neg(x)
+    """)
+    sides = ["--impl", name, "--against", "tfjs_reference", "--timeout", "2"]
+    assert main(["fuzz", *sides, "--op", "neg", "--seed", "1", "--findings", "1"]) == 1
+    assert "gave no answer in 2 s" in capsys.readouterr().out
+    (saved,) = Path("findings").iterdir()
+    assert read_cases(saved)[0].program.args[0].size > 1

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from typing import Self
 
@@ -11,6 +12,8 @@ class Side(ABC):
 
     name: str
     is_tfjs = False
+    timeout = math.inf
+    """How many seconds one case may take, on a side that can be stopped."""
 
     @abstractmethod
     def run(self, case: Case) -> Outcome:

@@ -89,7 +89,7 @@ class ProgramSide(Side):
         is_tfjs: bool = False,
     ) -> None:
         self.name, self.is_tfjs = name, is_tfjs
-        self._command, self._timeout = command, timeout
+        self._command, self.timeout = command, timeout
         self._requests = 0
         self._process: _Process | None = None
         self._start()
@@ -115,7 +115,7 @@ class ProgramSide(Side):
         process = self._process or self._start()
         self._requests += 1
         try:
-            reply = process.exchange(to_line({"id": self._requests, **fields}), self._timeout)
+            reply = process.exchange(to_line({"id": self._requests, **fields}), self.timeout)
             if reply.get("id") != self._requests:
                 raise ConformanceError(f"the reply to request {self._requests} has another id")
             outcome = decode_outcome(reply)
