@@ -117,6 +117,25 @@ def test_a_refusal_changes_nothing(tf, call, message):
     assert_close(optimizer.get_weights(), weights)
 
 
+@every_optimizer
+def test_a_compiled_step_follows_every_change_of_state(make):
+    def run(wrap):
+        optimizer, (a, b) = make(tfjs_wasm), start(tfjs_wasm)
+        step = wrap(lambda x: optimizer.minimize(lambda: (a * x + b).square().mean(), True))
+
+        def steps(*shape):
+            return [step(tfjs_wasm.fill(shape, 1 + i / 4)) for i in range(3)]
+
+        seen = steps(2)
+        earlier = optimizer.get_weights()
+        optimizer.learning_rate /= 2
+        seen += steps(2) + steps(2, 2)
+        optimizer.set_weights(earlier)
+        return [seen + steps(2), a, b, [tensor for _, tensor in optimizer.get_weights()]]
+
+    assert_close(run(tfjs_wasm.jit), run(lambda step: step))
+
+
 @pytest.fixture
 def no_cycle_collection():
     gc.collect()
@@ -125,17 +144,21 @@ def no_cycle_collection():
     gc.enable()
 
 
-def test_memory_is_flat_over_a_thousand_steps(no_cycle_collection):
+@pytest.mark.parametrize("wrap", [lambda step: step, tfjs_wasm.jit], ids=["eager", "compiled"])
+def test_memory_is_flat_over_a_thousand_steps(no_cycle_collection, wrap):
     tf = tfjs_wasm
     x, labels = tf.range(0, 320).sin().as2d(16, 20), tf.eye(16, 4)
     first, second = (tf.variable(tf.range(0, n * 20).cos().as2d(20, n) / 5) for n in (20, 4))
     optimizer = tf.train.adam(0.01)
 
+    def loss():
+        return tf.losses.softmax_cross_entropy(labels, (x @ first).relu() @ second)
+
+    step = wrap(lambda: optimizer.minimize(loss, True))
+
     def steps(count):
         for _ in range(count):
-            cost = optimizer.minimize(
-                lambda: tf.losses.softmax_cross_entropy(labels, (x @ first).relu() @ second), True
-            )
+            cost = step()
         return cost.item(), (runtime.heap.used, runtime.heap.size), len(gc.get_objects())
 
     early, late = steps(10), steps(1000)
