@@ -101,7 +101,7 @@ def _indexing() -> Iterator[Benchmark]:
         numpy=lambda x, *_: np.bincount(x).astype("f"),
     )
     ordered = Input([10_000], arrange=np.sort)
-    yield b("search_sorted/100k", ordered, floats(100_000), numpy=np.searchsorted)
+    yield b("search_sorted/100k", ordered, floats(100_000), numpy=lambda x, y: x.searchsorted([y]))
     yield b("unique/100k", indices(100_000, below=1000))
 
 
@@ -216,7 +216,11 @@ def _training() -> Iterator[Benchmark]:
     yield step("adam", 128, 784, 256, 128, 10)
     yield step("adam", 32, 64, 32, 10)
     x = floats(8, 28, 28, 16)
-    yield b("conv2d/gradient-28x28x16", x, floats(3, 3, 16, 16), 1, "same", mode="gradient")
+    conv = x, floats(3, 3, 16, 16), 1, "same"
+    yield b("conv2d/gradient-28x28x16", *conv, mode="gradient")
+    yield b("conv2d/filter-gradient-28x28x16", *conv, mode="filter gradient")
+    yield b("depthwise_conv2d/gradient-28x28x16", x, floats(3, 3, 16, 1), 1, "same", mode="gradient")
+    yield b("avg_pool/gradient-28x28x16", x, 2, 2, "valid", mode="gradient")
     yield b("max_pool/gradient-28x28x16", x, 2, 2, "valid", mode="gradient")
     yield b("image.resize_bilinear/gradient-28x28x16", x, [56, 56], mode="gradient")
     yield b("gather/gradient-rows", floats(200, 64), indices(256, below=200), mode="gradient")

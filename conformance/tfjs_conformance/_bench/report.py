@@ -70,6 +70,7 @@ def _geometric_means(results: Sequence[Result], runners: Sequence[Runner]) -> li
             "runner": ours.name,
             "rival": rival.name,
             "speedup": statistics.geometric_mean(ratios.values()),
+            "median": statistics.median(ratios.values()),
             "benchmarks": len(ratios),
         }
         for ours in runners
@@ -84,7 +85,7 @@ def summary(results: Sequence[Result], runners: Sequence[Runner]) -> Iterator[st
     for mean in _geometric_means(results, runners):
         yield (
             "{runner} is {speedup:.2f}× as fast as {rival}, "
-            "in geometric mean over {benchmarks} benchmarks."
+            "in geometric mean over {benchmarks} benchmarks; the median is {median:.2f}×."
         ).format(**mean)
         if mean["rival"] == RIVAL:
             ratios = _speedups(results, mean["runner"], RIVAL)

@@ -50,8 +50,8 @@ class Benchmark:
     numpy: Callable[..., Any] | None = None
     """The same work on arrays, if NumPy has a natural way. It gets `args`."""
     options: Mapping[str, Value] = field(default_factory=dict)
-    mode: Literal["call", "gradient", "training", "model"] = "call"
-    """Call the op, differentiate it in its first argument, train with it, or run what it loads."""
+    mode: Literal["call", "gradient", "filter gradient", "training", "model"] = "call"
+    """Call the op, differentiate its first or second argument, train with it, or run a model."""
     tolerance: Tolerance = Tolerance(1e-3, 1e-3)
     flops: int | None = None
 
@@ -113,4 +113,6 @@ def as_function(
         return _model_run(op(args[0]), [x.numpy() for x in args[1]])
     if benchmark.mode == "gradient":
         return functools.partial(tf.grad(lambda x: op(x, *args[1:])), args[0])
+    if benchmark.mode == "filter gradient":
+        return functools.partial(tf.grad(lambda w: op(args[0], w, *args[2:])), args[1])
     return functools.partial(op, *args, **options)

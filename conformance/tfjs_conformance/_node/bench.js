@@ -13,6 +13,8 @@ const MODES = {
     const gradient = tf.grad((input) => op(input, ...rest));
     return () => gradient(x);
   },
+  "filter gradient": (tf, op, [x, filter, ...rest]) =>
+    MODES.gradient(tf, (weights) => op(x, weights, ...rest), [filter]),
   training(tf, makeOptimizer, [rate, x, labels, layers]) {
     const optimizer = makeOptimizer(rate);
     const variables = layers.map((layer) => layer.map((initial) => tf.variable(initial)));
