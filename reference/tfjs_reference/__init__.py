@@ -178,6 +178,9 @@ pow = _tf.pow
 prelu = _tf.prelu
 print = _tf.print
 prod = _tf.prod
+ragged_gather = _tf.ragged_gather
+ragged_range = _tf.ragged_range
+ragged_tensor_to_tensor = _tf.ragged_tensor_to_tensor
 rand = _tf.rand
 random_gamma = _tf.random_gamma
 random_normal = _tf.random_normal
@@ -219,6 +222,7 @@ slice4d = _tf.slice4d
 softmax = _tf.softmax
 softplus = _tf.softplus
 space_to_batch_nd = _tf.space_to_batch_nd
+sparse = _tf.sparse
 sparse_to_dense = _tf.sparse_to_dense
 spectral = _tf.spectral
 split = _tf.split
@@ -229,6 +233,7 @@ squeeze = _tf.squeeze
 stack = _tf.stack
 step = _tf.step
 strided_slice = _tf.strided_slice
+string = _tf.string
 sub = _tf.sub
 sum = _tf.sum
 tan = _tf.tan
@@ -437,6 +442,9 @@ __all__ = [
     "prelu",
     "print",
     "prod",
+    "ragged_gather",
+    "ragged_range",
+    "ragged_tensor_to_tensor",
     "rand",
     "random_gamma",
     "random_normal",
@@ -478,6 +486,7 @@ __all__ = [
     "softmax",
     "softplus",
     "space_to_batch_nd",
+    "sparse",
     "sparse_to_dense",
     "spectral",
     "split",
@@ -488,6 +497,7 @@ __all__ = [
     "stack",
     "step",
     "strided_slice",
+    "string",
     "sub",
     "sum",
     "tan",

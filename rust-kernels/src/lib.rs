@@ -19,12 +19,14 @@ mod movement;
 mod normalization;
 mod pooling;
 mod quantization;
+mod ragged;
 mod random;
 mod ranking;
 mod reduction;
 mod scatter;
 mod searching;
 mod spectral;
+mod sparse;
 
 /// The host finds kernels by name, so the order here is free.
 #[rustfmt::skip]
@@ -39,10 +41,12 @@ const FAMILIES: &[&[abi::Kernel]] = &[
     normalization::KERNELS,
     pooling::KERNELS,
     quantization::KERNELS,
+    ragged::KERNELS,
     random::KERNELS,
     ranking::KERNELS,
     reduction::KERNELS,
     spectral::KERNELS,
     scatter::KERNELS,
     searching::KERNELS,
+    sparse::KERNELS,
 ];

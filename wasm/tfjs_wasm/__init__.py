@@ -180,6 +180,9 @@ pow = _tf.pow
 prelu = _tf.prelu
 print = _tf.print
 prod = _tf.prod
+ragged_gather = _tf.ragged_gather
+ragged_range = _tf.ragged_range
+ragged_tensor_to_tensor = _tf.ragged_tensor_to_tensor
 rand = _tf.rand
 random_gamma = _tf.random_gamma
 random_normal = _tf.random_normal
@@ -221,6 +224,7 @@ slice4d = _tf.slice4d
 softmax = _tf.softmax
 softplus = _tf.softplus
 space_to_batch_nd = _tf.space_to_batch_nd
+sparse = _tf.sparse
 sparse_to_dense = _tf.sparse_to_dense
 spectral = _tf.spectral
 split = _tf.split
@@ -231,6 +235,7 @@ squeeze = _tf.squeeze
 stack = _tf.stack
 step = _tf.step
 strided_slice = _tf.strided_slice
+string = _tf.string
 sub = _tf.sub
 sum = _tf.sum
 tan = _tf.tan
@@ -440,6 +445,9 @@ __all__ = [
     "prelu",
     "print",
     "prod",
+    "ragged_gather",
+    "ragged_range",
+    "ragged_tensor_to_tensor",
     "rand",
     "random_gamma",
     "random_normal",
@@ -482,6 +490,7 @@ __all__ = [
     "softmax",
     "softplus",
     "space_to_batch_nd",
+    "sparse",
     "sparse_to_dense",
     "spectral",
     "split",
@@ -492,6 +501,7 @@ __all__ = [
     "stack",
     "step",
     "strided_slice",
+    "string",
     "sub",
     "sum",
     "tan",

@@ -6,6 +6,8 @@ MAX_ELEMENTS = 2**29 - 1
 MAX_DIMENSION = 2**31 - 1
 # How many tensors one op, such as unstack, may return.
 MAX_OUTPUTS = 2**20
+# The text that one call of string_n_grams may make.
+MAX_N_GRAM_BYTES = 2**28
 
 # What a model's files may ask for.
 MAX_JSON_BYTES = 256 * 2**20

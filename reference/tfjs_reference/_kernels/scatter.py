@@ -10,7 +10,7 @@ from .creation import element
 from .registry import Array, kernel
 
 
-def _places(spec: Addressed, addresses: Array) -> Iterator[int]:
+def places(spec: Addressed, addresses: Array) -> Iterator[int]:
     """The flat position of each value of each slice that the addresses name."""
     coordinates = iter(addresses.values)
     for _ in range(spec.count):
@@ -25,13 +25,13 @@ def _places(spec: Addressed, addresses: Array) -> Iterator[int]:
 
 @kernel(GatherND)
 def gather_nd(spec: GatherND, addresses: Array, x: Array) -> list[Any]:
-    return [x.values[place] for place in _places(spec, addresses)]
+    return [x.values[place] for place in places(spec, addresses)]
 
 
 @kernel(ScatterAdd)
 def scatter_add(spec: ScatterAdd, addresses: Array, updates: Array) -> list[Any]:
     out: list[Any] = [0] * prod(spec.shape)
-    for i, place in enumerate(_places(spec, addresses)):
+    for i, place in enumerate(places(spec, addresses)):
         (out[place],) = dtypes.store([out[place] + updates.values[i]], spec.dtype)
     return out
 
@@ -39,7 +39,7 @@ def scatter_add(spec: ScatterAdd, addresses: Array, updates: Array) -> list[Any]
 @kernel(ScatterSet)
 def scatter_set(spec: ScatterSet, addresses: Array, updates: Array, start: Array) -> list[Any]:
     out = list(start.values) * (prod(spec.shape) if len(start.values) == 1 else 1)
-    for i, place in enumerate(_places(spec, addresses)):
+    for i, place in enumerate(places(spec, addresses)):
         out[place] = updates.values[i % len(updates.values)]
     return out
 

@@ -31,6 +31,7 @@ from . import padding as _padding
 from . import pixels as _pixels
 from . import pooling as _pooling
 from . import printing as _printing
+from . import ragged as _ragged
 from . import random as _random
 from . import ranking as _ranking
 from . import recurrent as _recurrent
@@ -41,8 +42,10 @@ from . import scatter as _scatter
 from . import searching as _searching
 from . import signal as _signal
 from . import slicing as _slicing
+from . import sparse as _sparse
 from . import spectral as _spectral
 from . import statistics as _statistics
+from . import strings as _strings
 from . import suppression as _suppression
 from . import train as _train
 from . import unary as _unary
@@ -124,12 +127,28 @@ class Signal(Namespace):
         self.stft = bind(tf, _signal.stft)
 
 
+class Sparse(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.sparse_fill_empty_rows = bind(tf, _sparse.sparse_fill_empty_rows)
+        self.sparse_reshape = bind(tf, _sparse.sparse_reshape)
+        self.sparse_segment_sum = bind(tf, _sparse.sparse_segment_sum)
+        self.sparse_segment_mean = bind(tf, _sparse.sparse_segment_mean)
+
+
 class Spectral(Namespace):
     def __init__(self, tf: "Ops") -> None:
         self.fft = bind(tf, _spectral.fft)
         self.ifft = bind(tf, _spectral.ifft)
         self.rfft = bind(tf, _spectral.rfft)
         self.irfft = bind(tf, _spectral.irfft)
+
+
+class String(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.string_split = bind(tf, _strings.string_split)
+        self.string_n_grams = bind(tf, _strings.string_n_grams)
+        self.string_to_hash_bucket_fast = bind(tf, _strings.string_to_hash_bucket_fast)
+        self.static_regex_replace = bind(tf, _strings.static_regex_replace)
 
 
 class Train(Namespace):
@@ -154,7 +173,9 @@ class Ops(Engine):
         self.losses = Losses(self)
         self.math = Math(self)
         self.signal = Signal(self)
+        self.sparse = Sparse(self)
         self.spectral = Spectral(self)
+        self.string = String(self)
         self.train = Train(self)
 
     relu = _activations.relu
@@ -279,6 +300,9 @@ class Ops(Engine):
     max_pool_with_argmax = _pooling.max_pool_with_argmax
     dilation2d = _pooling.dilation2d
     print = _printing.print
+    ragged_range = _ragged.ragged_range
+    ragged_gather = _ragged.ragged_gather
+    ragged_tensor_to_tensor = _ragged.ragged_tensor_to_tensor
     random_uniform = _random.random_uniform
     random_uniform_int = _random.random_uniform_int
     random_normal = _random.random_normal

@@ -57,11 +57,10 @@ pub fn group_rows(args: &mut Args) {
     }
 }
 
-/// Output row i is the sum, or the mean, of the rows `order[ends[i - 1]..ends[i]]` of `x`.
+/// Output row i is the sum of the rows `order[ends[i - 1]..ends[i]]` of `x`.
 pub fn sum_groups(args: &mut Args) {
     let (out, x) = (args.output::<f32>(), args.input::<f32>());
-    let (order, ends, width, mean) =
-        (args.input::<u32>(), args.input::<u32>(), args.usize(), args.bool());
+    let (order, ends, width) = (args.input::<u32>(), args.input::<u32>(), args.usize());
     let cycles = (order.len() / ends.len().max(1) + 1).saturating_mul(width);
     parallel::for_rows(out, width, cycles, |first, out| {
         let mut start = if first == 0 { 0 } else { ends[first - 1] };
@@ -71,32 +70,32 @@ pub fn sum_groups(args: &mut Args) {
             if rows.is_empty() {
                 out.fill(0.0);
             } else {
-                sum_rows(out, x, rows, if mean { 1.0 / rows.len() as f64 } else { 1.0 });
+                sum_rows(out, x, rows);
             }
         }
     });
 }
 
-fn sum_rows(out: &mut [f32], x: &[f32], rows: &[u32], scale: f64) {
+fn sum_rows(out: &mut [f32], x: &[f32], rows: &[u32]) {
     let width = out.len();
     let mut done = 0;
     while width - done >= 16 {
-        sum_columns::<4>(&mut out[done..], &x[done..], rows, width, scale);
+        sum_columns::<4>(&mut out[done..], &x[done..], rows, width);
         done += 16;
     }
     while width - done >= 4 {
-        sum_columns::<1>(&mut out[done..], &x[done..], rows, width, scale);
+        sum_columns::<1>(&mut out[done..], &x[done..], rows, width);
         done += 4;
     }
     for column in done..width {
         let values = rows.iter().map(|&row| f64::from(x[row as usize * width + column]));
-        out[column] = (values.fold(0.0, |total, value| total + value) * scale) as f32;
+        out[column] = values.fold(0.0, |total, value| total + value) as f32;
     }
 }
 
 /// The first `4 * N` columns.
 #[inline(always)]
-fn sum_columns<const N: usize>(out: &mut [f32], x: &[f32], rows: &[u32], width: usize, scale: f64) {
+fn sum_columns<const N: usize>(out: &mut [f32], x: &[f32], rows: &[u32], width: usize) {
     let mut totals = [[f64x2_splat(0.0); 2]; N];
     for &row in rows {
         let values = &x[row as usize * width..][..4 * N];
@@ -106,7 +105,7 @@ fn sum_columns<const N: usize>(out: &mut [f32], x: &[f32], rows: &[u32], width: 
         }
     }
     for (i, total) in totals.into_iter().enumerate() {
-        F4::narrow(total.map(|pair| f64x2_mul(pair, f64x2_splat(scale)))).store(&mut out[4 * i..]);
+        F4::narrow(total).store(&mut out[4 * i..]);
     }
 }
 

@@ -61,7 +61,7 @@ def segment_sum(code: Code, spec: SegmentSum, out: Buffer, x: Buffer, ids: Buffe
     else:
         order, ends = code.scratch(ids.size, dtype="int32"), code.scratch(segments, dtype="int32")
         code.call("group_rows", order, ends, ids)
-        code.call("sum_groups", out, x, order, ends, width, False)
+        code.call("sum_groups", out, x, order, ends, width)
     code.call("spoil_segments", out, x, ids, code.scratch(width, dtype="int32"))
 
 

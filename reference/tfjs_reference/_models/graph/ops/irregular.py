@@ -36,7 +36,13 @@ def _ragged_gather(tf: Ops, c: Call) -> Sequence[Tensor]:
 
 def _ragged_to_tensor(tf: Ops, c: Call) -> Tensor:
     partitions = [kind.upper() for kind in c.items("row_partition_types", str)]
-    return tf.ragged_tensor_to_tensor(c[0], c[1], c[2], c.tensors(3), partitions)
+    shape = c[0]
+    if not shape.rank:
+        # TensorFlow writes a shape that is wholly unknown as the scalar -1.
+        shape = tf.broadcast_to(
+            shape, [c[1].rank + len(partitions) - ("FIRST_DIM_SIZE" in partitions)]
+        )
+    return tf.ragged_tensor_to_tensor(shape, c[1], c[2], c.tensors(3), partitions)
 
 
 _RUNS: dict[str, Callable[[Ops, Call], Tensor | Sequence[Tensor]]] = {

@@ -1,0 +1,43 @@
+"""Kernels on sparse tensors: a matrix of indices, with a value for each of its rows."""
+
+from dataclasses import dataclass
+
+from .._core.shapes import Layout
+from .._core.spec import Spec
+from .._core.types import Shape
+from .scatter import Addressed
+
+
+@dataclass(frozen=True)
+class FillEmptyRows(Spec):
+    """Inputs: `count` indices of `rank` coordinates, their values, a default value, and how many
+    indices each dense row has.
+
+    Outputs: the values and the indices, by dense row, with the default at the start of each
+    empty one; and where each input went.
+    """
+
+    count: int
+    rank: int
+
+    @property
+    def outputs(self) -> tuple[Layout, ...]:
+        indices = Layout((*self.shape, self.rank), "int32")
+        return Layout(self.shape, self.dtype), indices, Layout((self.count,), "int32")
+
+
+@dataclass(frozen=True)
+class Readdress(Addressed):
+    """Input: addresses. The output has the coordinates of the same places in `new_shape`."""
+
+    new_shape: Shape
+
+
+@dataclass(frozen=True)
+class SparseSegments(Spec):
+    """Inputs: data, indices of its rows, and a sorted segment id for each index.
+
+    Output row i is the sum, or the `mean`, of the rows of segment i.
+    """
+
+    mean: bool
