@@ -24,6 +24,8 @@ from layers_support import (
     write_model,
     write_recorded,
 )
+from tfjs_reference._models.layers.cells import SimpleRNNCell
+from tfjs_wasm._plan.profile import profile
 
 DENSE = sequential(input_layer("x", 2), layer("Dense", "d", units=1))
 DENSE_WEIGHTS = {"d/kernel": [[1], [2]], "d/bias": [3]}
@@ -353,3 +355,61 @@ def test_damaged_json_is_refused_or_runs(tmp_path, rounds=4):
         except tfjs_wasm.TfjsError:
             refused += 1
     assert 0.2 < refused / (len(recorded()) * rounds) < 0.9
+
+
+@pytest.mark.parametrize("name", ["lstm masked", "stacked cells", "keras3 gru by way of h5"])
+@pytest.mark.parametrize("length", [1, 23])
+def test_sequences_of_any_length_run_in_chunks(load, name, length):
+    case = copy.deepcopy(recorded()[name]["json"])
+    topology = case["modelTopology"]
+    config = topology.get("model_config", topology)["config"]["layers"][0]["config"]
+    (config.get("batch_input_shape") or config["batch_shape"])[1] = None
+    weights = {w.name: w.numpy() for w in load(name).weights}
+    model, (x,) = load(topology, weights), recorded_inputs(name)
+    x = np.take(x, np.arange(length) % x.shape[1], 1)
+    for _ in range(2):
+        results = [model.predict(x, compile=compile) for compile in (True, False)]
+        listed = [y if isinstance(y, list) else [y] for y in results]
+        for got, wanted in zip(*listed, strict=True):
+            np.testing.assert_allclose(got, wanted, atol=1e-5)
+        model.set_weights([weight * -0.5 for weight in model.weights])
+
+
+def test_a_long_sequence_is_not_unrolled_whole(tmp_path, monkeypatch):
+    steps, step = [], SimpleRNNCell.step
+    monkeypatch.setattr(SimpleRNNCell, "step", lambda *args: steps.append(1) or step(*args))
+    counter = layer("SimpleRNN", "r", units=1, activation="linear", use_bias=False)
+    weights = {"r/kernel": [[1]], "r/recurrent_kernel": [[1]]}
+    folder = write_model(tmp_path, sequential(input_layer("x", 5003, 1), counter), weights)
+    assert tfjs_wasm.load_model(folder).predict(np.ones((1, 5003, 1))).data() == [5003]
+    assert len(steps) == 16 + 4 + 1
+
+
+def test_batch_norm_is_folded_into_the_convolution(tmp_path):
+    model = tfjs_wasm.load_model(write_recorded("sequential", tmp_path))
+    (x,) = recorded_inputs("sequential")
+    labels = {row.label for row in profile(lambda: model.predict(x), 1)}
+    assert model.layers[0].name in labels
+    assert model.layers[1].name not in labels
+
+
+def test_the_depth_multiplier_that_tfjs_forgets_to_save(tf, load, tmp_path):
+    path = write_recorded("separable", tmp_path) / "model.json"
+    path.write_text(path.read_text().replace('"depth_multiplier": 2', '"unused": 2'))
+    model = tf.load_model(path)
+    assert_matches(model.predict(recorded_inputs("separable")), recorded()["separable"]["calls"][0])
+    assert model.layers[0].get_config()["depth_multiplier"] == 2
+
+
+def test_keras_3_16_ends_a_mask_at_a_recurrent_layer(load):
+    adder = {"units": 1, "activation": "linear", "use_bias": False}
+    topology = sequential(
+        input_layer("x", 2, 1),
+        layer("Masking", "m"),
+        layer("SimpleRNN", "a", return_sequences=True, **adder),
+        layer("SimpleRNN", "b", **adder),
+    )
+    weights = {f"{name}/{kind}kernel": [[1]] for name in "ab" for kind in ("", "recurrent_")}
+    for version, total in ("3.15.1", 1), ("3.16.0", 2):
+        model = load(topology | {"keras_version": version}, weights)
+        assert model.predict([[[1], [0]]]).data() == [total]

@@ -71,10 +71,14 @@ def as_html(report: Report) -> str:
         f"<style>{Path(__file__).with_suffix('.css').read_text(encoding='utf-8')}</style>",
         f"<h1>{escape(report.title)}</h1>{verdict}{_definitions(report.facts)}",
         *(f"<h2>{escape(plot.title)}</h2>{as_svg(plot)}" for plot in report.plots),
-        f"<h2>Ops</h2>{_matrix(report)}",
     ]
+    sections = [f"<h2>Ops</h2>{_matrix(report)}"]
     if report.findings:
-        parts += ["<h2>Findings</h2>", *(_finding(*pair) for pair in enumerate(report.findings))]
+        findings = "\n".join(_finding(*pair) for pair in enumerate(report.findings))
+        # A few findings are the news; many would bury the matrix.
+        is_short = len(report.findings) <= _MOST_OPEN_FINDINGS
+        sections.insert(0 if is_short else 1, f"<h2>Findings</h2>\n{findings}")
+    parts += sections
     if report.excuses:
         parts += ["<h2>Excused</h2>", _definitions(dict(report.excuses.most_common()))]
     return "\n".join(parts) + "\n</html>\n"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -11,6 +11,7 @@ from .options import Options, Shape
 from .training_options import portable_config
 
 if TYPE_CHECKING:
+    from ..._core.backend import TensorFunction
     from ..._core.tensor import Tensor
     from ..._core.variable import Variable
     from ..._ops.namespace import Ops
@@ -39,11 +40,13 @@ class Run:
     mask: Tensor | None = None
     # Where a nested model leaves the mask of its output.
     nested_mask: Tensor | None = None
+    # For each recurrent layer, a compiled `unroll` that is called for a few steps at a time.
+    unrolled: Mapping[Layer, TensorFunction] = field(default_factory=dict)
     # Told of each call of a model's layer: the layer, its inputs, its outputs and its mask.
     observer: Callable[[Layer, list[Tensor], list[Tensor], Tensor | None], None] | None = None
 
     def with_mask(self, mask: Tensor | None) -> Run:
-        return Run(self.tf, self.training, self.states, [mask], mask)
+        return Run(self.tf, self.training, self.states, [mask], mask, unrolled=self.unrolled)
 
 
 class Layer:
@@ -55,7 +58,8 @@ class Layer:
     uses_mask = False
     # Whether the layer takes its inputs as they are; other layers get float32.
     keeps_dtype = False
-    # False if the layer reads its input's data or draws random numbers in inference.
+    # False if the layer cannot be part of one plan for the whole model: it reads its input's
+    # data, draws random numbers in inference, or has too many steps.
     traceable = True
 
     def __init__(self, options: Options) -> None:

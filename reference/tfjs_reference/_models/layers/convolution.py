@@ -142,6 +142,11 @@ class SeparableConv2D(_Depthwise):
     def configure(self, options: Options) -> None:
         super().configure(options)
         self.filters = options.count("filters")
+        stored = options.reading.shapes.get(f"{self.name}/depthwise_kernel") or [1]
+        if options.get("depth_multiplier") is None and stored[-1] > 1:
+            # tfjs leaves this option out when it saves, and then cannot load its own file.
+            self.multiplier = options.values["depth_multiplier"] = stored[-1]
+            options.tfjs_misreads(f"the depth_multiplier: set it to {self.multiplier}")
         self.biases_rows = (
             self.channels_first
             and self.use_bias

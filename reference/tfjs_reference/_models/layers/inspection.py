@@ -54,7 +54,7 @@ def summarize(artifacts: Artifacts) -> LayersSummary:
     shapes = {entry.name: entry.shape for g in weight_groups(artifacts) for entry in g.entries}
     for name in optimizer_weights(artifacts):
         del shapes[name]
-    reading = Reading(keras_version(topology), make_builtin)
+    reading = Reading(keras_version(topology), make_builtin, shapes)
     network = read_network(topology, reading)
     faults, rewrites = [], list(dict.fromkeys(_keras3_forms(topology)))
     built = False

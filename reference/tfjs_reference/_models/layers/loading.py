@@ -89,7 +89,7 @@ def load_network(
         own = {"/".join(rest): tensors[name] for name, rest in stored.under(options.name).items()}
         return CustomLayer(options, custom[options.class_name], tf, own)
 
-    reading = Reading(keras_version(topology), make_layer)
+    reading = Reading(keras_version(topology), make_layer, {n: t.shape for n, t in tensors.items()})
     network = read_network(topology, reading)
     # The layers keep `reading`, and must not keep the stored tensors alive through it.
     reading.make_layer = make_builtin

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..._core.backend import TensorFunction
     from ..._core.tensor import Tensor
     from ..._ops.namespace import Ops
+    from .base import Layer
     from .custom import Registration
     from .network import Source
     from .options import Shape
@@ -67,8 +68,9 @@ class LayersModel(ModelLayer):
         self._stateful = [layer for layer in network.walk() if layer.state_shapes]
         self._lock = threading.RLock()
         self._eager = self._function(network.outputs, training=False)
+        self._in_pieces = self._function(network.outputs, training=False, compile=True)
         traceable = all(layer.traceable for layer in network.walk())
-        self._compiled = tf.compiled(self._eager) if traceable else self._eager
+        self._compiled = tf.compiled(self._eager) if traceable else self._in_pieces
         self.reset_states()
 
     @property
@@ -197,17 +199,28 @@ class LayersModel(ModelLayer):
         flags = [bytes(each.trainable for each in group) for group in (layers, self.weights)]
         return _unpickle, (_PICKLE_VERSION, self._tf, document, tensors, custom, flags, self._states)
 
-    def _function(self, wanted: Sequence[Source], training: bool) -> TensorFunction:
+    def _function(
+        self, wanted: Sequence[Source], training: bool, compile: bool = False
+    ) -> TensorFunction:
+        """Run layer by layer. With `compile`, recurrent layers take their steps in plans."""
+        from .base import Run
+        from .recurrent import RNN
+
+        tf, layers = self._tf, self._network.walk() if compile else ()
+        unrolled: dict[Layer, TensorFunction] = {
+            x: tf.compiled(partial(x.unroll, tf, False)) for x in layers if isinstance(x, RNN)
+        }
+        run = Run(tf, training, unrolled=unrolled)
         # A method of the model would tie the model and its compiled function into a reference cycle.
-        return partial(self._network.advance, self._tf, self._stateful, wanted, training)
+        return partial(self._network.advance, run, self._stateful, wanted)
 
     def _run_compiled(self, arguments: list[Tensor]) -> list[Tensor]:
         try:
             return self._compiled(arguments)
         except TraceError:
             # A custom layer reads its input's data, so there is no one plan for all inputs.
-            self._compiled = self._eager
-            return self._eager(arguments)
+            self._compiled = self._in_pieces
+            return self._in_pieces(arguments)
 
     def _advance(self, function: TensorFunction, inputs: list[Tensor]) -> list[Tensor]:
         if not self._stateful:

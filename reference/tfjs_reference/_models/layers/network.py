@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ..._core import limits
@@ -139,7 +139,7 @@ class Network(Layer):
             # gets the one that was used last.
             if keras3 or any(each is not None for each in given):
                 mask = given[0]
-            run = Run(tf, outer.training, outer.states, given, mask, observer=outer.observer)
+            run = replace(outer, masks=given, mask=mask, nested_mask=None)
             with blaming(layer.name), tf.label(layer.name):
                 if step.expects_mask and all(each is None for each in given):
                     raise TfjsError("a mask that is passed by hand is not supported")
@@ -159,17 +159,16 @@ class Network(Layer):
 
     def advance(
         self,
-        tf: Ops,
+        run: Run,
         stateful: list[Layer],
         wanted: Sequence[Source],
-        training: bool,
         arguments: Sequence[Tensor],
     ) -> list[Tensor]:
         """A pure function from the inputs and the states to the outputs and the next states."""
         given = iter(arguments)
         inputs = [next(given) for _ in self.inputs]
         states = {layer: [next(given) for _ in layer.state_shapes] for layer in stateful}
-        outputs, _ = self.evaluate(Run(tf, training, states), inputs, wanted)
+        outputs, _ = self.evaluate(replace(run, states=states), inputs, wanted)
         return [*outputs, *(state for layer in stateful for state in states[layer])]
 
     def check_inputs(self, tf: Ops, given: Any) -> list[Tensor]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import reprlib
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -48,6 +48,8 @@ class Reading:
     # The `keras_version` of the file: a number if Keras wrote it.
     version: str
     make_layer: Callable[[Options], Layer]
+    # The shapes of the stored weights, by name.
+    shapes: Mapping[str, Sequence[int]]
     notes: dict[Note, None] = field(default_factory=dict)
     # Maps each unknown class or activation to the layers that use it, to report all at once.
     unknown: dict[str, list[str]] = field(default_factory=dict)

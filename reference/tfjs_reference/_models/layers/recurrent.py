@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..._core.errors import TfjsError
@@ -12,6 +14,11 @@ from .options import Options, Shape
 if TYPE_CHECKING:
     from ..._core.tensor import Tensor
     from ..._ops.namespace import Ops
+
+# Compiling takes time for every step. Longer sequences, and those of any length, are cut into
+# chunks of a few sizes, whose plans are used again and again.
+_MOST_STEPS_IN_A_PLAN = 64
+_CHUNK_SIZES = (16, 4, 1)
 
 
 class RNN(Layer):
@@ -42,6 +49,8 @@ class RNN(Layer):
                 f"{self.class_name} needs an input of rank {self.cell.step_rank + 1}, "
                 f"got {list(shape)}"
             )
+        if shape[1] is None or shape[1] > _MOST_STEPS_IN_A_PLAN:
+            self.traceable = False
         states = self.cell.build_states((shape[0], *shape[2:]))
         if given:
             _check_states(given, states)
@@ -63,12 +72,36 @@ class RNN(Layer):
         shapes: Any = cell.state_shapes_for((x.shape[0], *x.shape[2:]))
         states = inputs[1:] or run.states.get(self) or [tf.zeros(shape) for shape in shapes]
         _check_states([state.shape for state in states], shapes)
-        drop = _Dropper(run)
         output = states[cell.output_index]
-        if self.options.keras3:
-            output = tf.zeros_like(output)
+        carried = [tf.zeros_like(output) if self.options.keras3 else output, *states]
+        sequences = [x] if (kept := self._kept(run, x)) is None else [x, kept]
+        if self.go_backwards:
+            sequences = [tf.reverse(sequence, 1) for sequence in sequences]
+        unroll = run.unrolled.get(self) or partial(self.unroll, tf, run.training)
+        start, pieces = 0, []
+        for size in _chunks(x.shape[1]) if self in run.unrolled else [x.shape[1]]:
+            parts = [tf.slice(sequence, [0, start], [-1, size]) for sequence in sequences]
+            piece, *carried = unroll([*carried, *parts])
+            pieces.append(piece)
+            start += size
+        output, *states = carried
+        if self.stateful:
+            run.states[self] = states
+        if self.return_sequences:
+            output = tf.concat(pieces, 1)
+        return [output, *states] if self.return_state else [output]
+
+    def unroll(self, tf: Ops, training: bool, arguments: Sequence[Tensor]) -> list[Tensor]:
+        """Take some steps. `arguments` are the last output, the states, the inputs and any mask.
+
+        The results are what the layer would give for these steps, the last output and the states.
+        """
+        cell, drop = self.cell, _Dropper(tf, training)
+        output, *states = arguments[: 1 + cell.state_count]
+        x, *mask = arguments[1 + cell.state_count :]
+        kept_steps = tf.unstack(mask[0], 1) if mask else [None] * x.shape[1]
         outputs = []
-        for projected, kept in zip(self._projected(run, x, drop), self._kept(run, x), strict=False):
+        for projected, kept in zip(self._projected(tf, x, drop), kept_steps, strict=True):
             new = cell.step(tf, projected, states, drop)
             if kept is None:
                 states, output = new, new[cell.output_index]
@@ -76,11 +109,7 @@ class RNN(Layer):
                 states = [_blend(tf, kept, *pair) for pair in zip(new, states, strict=True)]
                 output = self._masked_output(tf, kept, states[cell.output_index], output)
             outputs.append(output)
-        if self.stateful:
-            run.states[self] = states
-        if self.return_sequences:
-            output = tf.stack(outputs, 1)
-        return [output, *states] if self.return_state else [output]
+        return [tf.stack(outputs, 1) if self.return_sequences else output, output, *states]
 
     def mask_quirk(self) -> str | None:
         zeroes = self.zeroes_masked and self.return_sequences
@@ -94,25 +123,22 @@ class RNN(Layer):
             return super().saved_config() | {"cell": self.cell.saved()}
         return self.cell.saved_config() | {"name": self.saved_name, "trainable": self.trainable}
 
-    def _projected(self, run: Run, x: Tensor, drop: _Dropper) -> list[Tensor]:
-        """The input's share of the gates for each step, in the order of the steps."""
-        tf, (batch, length) = run.tf, x.shape[:2]
-        if run.training:
-            steps = [self.cell.project(tf, step, drop) for step in tf.unstack(x, 1)]
-        else:
-            merged = self.cell.project(tf, tf.reshape(x, [batch * length, *x.shape[2:]]), drop)
-            steps = tf.unstack(tf.reshape(merged, [batch, length, *merged.shape[1:]]), 1)
-        return steps[::-1] if self.go_backwards else steps
+    def _projected(self, tf: Ops, x: Tensor, drop: _Dropper) -> list[Tensor]:
+        """The input's share of the gates for each step."""
+        batch, length = x.shape[:2]
+        if drop.training:
+            return [self.cell.project(tf, step, drop) for step in tf.unstack(x, 1)]
+        merged = self.cell.project(tf, tf.reshape(x, [batch * length, *x.shape[2:]]), drop)
+        return tf.unstack(tf.reshape(merged, [batch, length, *merged.shape[1:]]), 1)
 
-    def _kept(self, run: Run, x: Tensor) -> list[Tensor] | list[None]:
-        """For each step, 1 where it counts and 0 where it is masked."""
+    def _kept(self, run: Run, x: Tensor) -> Tensor | None:
+        """1 for each step that counts and 0 for each that is masked, or None if all count."""
         tf, mask = run.tf, run.mask
         # A mask that is left over from an earlier layer may not fit. tfjs uses one that is too
         # long, and fails on one that is too short.
         if mask is None or not 2 <= mask.rank <= x.rank or mask.shape[1] < x.shape[1]:
-            return [None] * x.shape[1]
-        steps = tf.unstack(pad_rank(tf, as_float(tf, mask), x.rank), 1)
-        return steps[::-1] if self.go_backwards else steps
+            return None
+        return pad_rank(tf, as_float(tf, mask), x.rank)
 
     def _masked_output(self, tf: Ops, kept: Tensor, state: Tensor, previous: Tensor) -> Tensor:
         if self.zeroes_masked and self.return_sequences:
@@ -123,18 +149,24 @@ class RNN(Layer):
 class _Dropper:
     """Draws each cell's dropout masks once for a sequence."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, tf: Ops, training: bool) -> None:
+        self._tf, self.training = tf, training
         self._masks: dict[tuple[Cell, str], Tensor] = {}
 
     def __call__(self, cell: Cell, option: str, x: Tensor) -> Tensor:
-        tf = self._run.tf
-        rate = cell.options.number(option, 0) if self._run.training else 0
+        tf = self._tf
+        rate = cell.options.number(option, 0) if self.training else 0
         if not 0 < rate < 1:
             return x
         if (cell, option) not in self._masks:
             self._masks[cell, option] = tf.dropout(tf.ones(x.shape), rate)
         return tf.mul(x, self._masks[cell, option])
+
+
+def _chunks(length: int) -> Iterator[int]:
+    for size in _CHUNK_SIZES:
+        count, length = divmod(length, size)
+        yield from [size] * count
 
 
 def _blend(tf: Ops, kept: Tensor, new: Tensor, old: Tensor) -> Tensor:
