@@ -88,6 +88,19 @@ impl F4 {
         F4(unsafe { v128_load(at.cast()) })
     }
 
+    /// Like `read`, but the compiler keeps these loads in the order written.
+    ///
+    /// # Safety
+    /// As for `read`.
+    #[inline(always)]
+    pub unsafe fn read_in_order(at: *const f32) -> F4 {
+        #[derive(Clone, Copy)]
+        #[repr(C, packed(4))]
+        struct Unaligned(F4);
+        // SAFETY: the caller's promise.
+        unsafe { at.cast::<Unaligned>().read_volatile().0 }
+    }
+
     /// # Safety
     /// Four floats must be writable at `at`, which need not be aligned to 16 bytes.
     #[inline(always)]

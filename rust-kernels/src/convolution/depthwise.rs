@@ -1,11 +1,12 @@
 //! Depthwise convolution, with vectors along the channels. Its gradients are other regions.
+#![allow(clippy::needless_range_loop, reason = "iterators over sums end up in memory")]
 
-use core::array::from_fn;
 use core::ops::Range;
 
 use crate::abi::Args;
 use crate::matmul::finish::Finish;
-use crate::matmul::region::{Bounds, MAX_ROWS, Region, Regions, RowTable};
+use crate::matmul::region::{Bounds, Region, Regions, Row, RowTable};
+use crate::matmul::tile::clamp;
 use crate::parallel::{self, Shared};
 use crate::simd::F4;
 
@@ -19,15 +20,15 @@ pub fn depthwise(args: &mut Args) {
     let regions = Regions::read(args, Bounds { input, depth, output: out.len(), width });
     let finish = &Finish::read(args, width);
     let cycles = width.div_ceil(4).saturating_mul(depth / 2 + 2) + width * finish.chain.cycles();
-    // Tiles are four pixels high.
-    let (rows, group) = (regions.row_count(), if depth > MAX_TAPS { 4 } else { 16 });
+    // Tiles are three or four pixels high.
+    let (rows, group) = (regions.row_count(), if depth > MAX_TAPS { 3 } else { 12 });
     parallel::for_ranges(rows.div_ceil(group), cycles.saturating_mul(group), |groups| {
         for (region, rows) in regions.blocks(groups.start * group..rows.min(groups.end * group)) {
             // SAFETY: `Regions::read` checked the bounds, and each row belongs to one task.
             unsafe {
                 let mut table = RowTable::new();
-                region.list_rows(rows.clone(), x.as_ptr(), out.ptr(), &mut table);
-                block(region, &table, rows.len(), weights, width, finish);
+                let listed = region.list_rows(rows.clone(), x.as_ptr(), out.ptr(), &mut table);
+                block(region, listed, weights, width, finish);
                 finish.apply_chain(region, rows, 0..width);
             }
         }
@@ -36,7 +37,6 @@ pub fn depthwise(args: &mut Args) {
 
 /// One pass over some taps. All offsets are in bytes.
 struct Pass<'a> {
-    table: &'a RowTable,
     /// Each tap's offset from its pixel, and the address of its weights. There is at least one.
     taps: &'a [[usize; 2]],
     /// Sums start from `start + (output & resume) + (channel & advance)`: the bias, zeros, or the
@@ -48,21 +48,13 @@ struct Pass<'a> {
 }
 
 /// # Safety
-/// `table` must list `count` rows of a region that lies within its buffers.
-unsafe fn block(
-    region: &Region,
-    table: &RowTable,
-    count: usize,
-    weights: &[f32],
-    width: usize,
-    finish: &Finish,
-) {
+/// `rows` must be from a `RowTable`, of a region that lies within its buffers.
+unsafe fn block(region: &Region, rows: &[Row], weights: &[f32], width: usize, finish: &Finish) {
     static ZEROS: [f32; 16] = [0.0; 16];
-    const { assert!(MAX_ROWS.is_multiple_of(4)) };
     let tap_count = region.run_count();
     if tap_count == 0 {
         // SAFETY: the caller's promise.
-        return unsafe { finish.without_terms(table, count, 0..width) };
+        return unsafe { finish.without_terms(rows, 0..width) };
     }
     let mut taps = [[0; 2]; MAX_TAPS];
     for first in (0..tap_count).step_by(MAX_TAPS) {
@@ -75,17 +67,17 @@ unsafe fn block(
             _ => (0, !0, !0),
         };
         let clamp = finish.clamp.filter(|_| first + taps.len() == tap_count);
-        let pass = &Pass { table, taps, start, resume, advance, clamp };
-        // One or two pixels left over are quicker alone, if they have the channels for a tile.
-        let tall = if count % 4 < 3 { count & !3 } else { count };
+        let pass = &Pass { taps, start, resume, advance, clamp };
+        // A pixel left over is quicker alone, if it has the channels for a tile.
+        let (tall, single) = rows.split_at(rows.len() - usize::from(rows.len() % 3 == 1));
         let (sixteens, eights, fours) = (width & !15, width & !7, width & !3);
         // SAFETY: the caller's promise.
         unsafe {
-            tiles::<4, 2, 4>(pass, 0..tall, 0..sixteens);
-            tiles::<1, 4, 4>(pass, tall..count, 0..sixteens);
-            tiles::<4, 2, 4>(pass, 0..count, sixteens..eights);
-            tiles::<4, 1, 4>(pass, 0..count, eights..fours);
-            tiles::<4, 1, 1>(pass, 0..count, fours..width);
+            tiles::<3, 2, 4>(pass, tall, 0..eights);
+            tiles::<1, 4, 4>(pass, single, 0..sixteens);
+            tiles::<3, 2, 4>(pass, single, sixteens..eights);
+            tiles::<4, 1, 4>(pass, rows, eights..fours);
+            tiles::<4, 1, 1>(pass, rows, fours..width);
         }
     }
 }
@@ -97,52 +89,58 @@ unsafe fn block(
 #[inline(never)]
 unsafe fn tiles<const M: usize, const N: usize, const LANES: usize>(
     pass: &Pass,
-    rows: Range<usize>,
+    rows: &[Row],
     channels: Range<usize>,
 ) {
     if channels.is_empty() {
         return;
     }
-    let Range { start: first_tap, end: end_tap } = pass.taps.as_ptr_range();
     // SAFETY: the caller's promise.
     unsafe {
-        let read = |address: usize| -> [F4; N] {
-            match LANES {
-                4 => (address as *const [F4; N]).read_unaligned(),
-                _ => [F4::new([*(address as *const f32), 0.0, 0.0, 0.0]); N],
-            }
+        let read = |address: usize, vector: usize| match LANES {
+            4 => F4::read_in_order((address as *const f32).add(4 * vector)),
+            _ => F4::new([*(address as *const f32), 0.0, 0.0, 0.0]),
         };
-        for row in rows.step_by(M) {
+        for first in (0..rows.len()).step_by(M) {
+            let rows = rows.as_ptr().add(first);
             let mut channel = 4 * channels.start;
             while channel != 4 * channels.end {
-                let output = |i: usize| *pass.table.outputs().add(row + i);
-                let start = pass.start + (channel & pass.advance);
-                let mut sums: [[F4; N]; M] = from_fn(|i| read(start + (output(i) & pass.resume)));
-                let pixels: [usize; M] = from_fn(|i| *pass.table.inputs().add(row + i) + channel);
-                let mut tap = first_tap;
+                let (mut sums, mut pixels) = ([[F4::splat(0.0); N]; M], [0; M]);
+                for i in 0..M {
+                    let Row { input, output } = *rows.add(i);
+                    pixels[i] = input + channel;
+                    let start = pass.start + (channel & pass.advance) + (output & pass.resume);
+                    for j in 0..N {
+                        sums[i][j] = read(start, j);
+                    }
+                }
+                let (mut tap, mut left) = (pass.taps.as_ptr(), pass.taps.len());
                 'taps: loop {
-                    for _ in 0..2 {
-                        let [offset, weights] = *tap;
-                        let weights = read(weights + channel);
+                    for k in 0..2 {
+                        let mut weights = [F4::splat(0.0); N];
+                        for j in 0..N {
+                            weights[j] = read((*tap.add(k))[1] + channel, j);
+                        }
                         for i in 0..M {
-                            let values = read(pixels[i].wrapping_add(offset));
+                            let pixel = pixels[i].wrapping_add((*tap.add(k))[0]);
                             for j in 0..N {
-                                sums[i][j] = values[j].mul_add(weights[j], sums[i][j]);
+                                sums[i][j] = read(pixel, j).mul_add(weights[j], sums[i][j]);
                             }
                         }
-                        tap = tap.add(1);
-                        if tap == end_tap {
+                        if left == k + 1 {
                             break 'taps;
                         }
                     }
+                    (tap, left) = (tap.add(2), left - 2);
                 }
-                if let Some([low, high]) = pass.clamp {
-                    sums = sums.map(|row| row.map(|sum| sum.at_least(low).at_most(high)));
-                }
-                for (i, sums) in sums.into_iter().enumerate() {
-                    match LANES {
-                        4 => ((output(i) + channel) as *mut [F4; N]).write_unaligned(sums),
-                        _ => *((output(i) + channel) as *mut f32) = sums[0].lanes()[0],
+                clamp(&mut sums, pass.clamp);
+                for i in 0..M {
+                    let out = ((*rows.add(i)).output + channel) as *mut f32;
+                    for j in 0..N {
+                        match LANES {
+                            4 => sums[i][j].write(out.add(4 * j)),
+                            _ => *out = sums[i][j].lanes()[0],
+                        }
                     }
                 }
                 channel += 4 * N * LANES;

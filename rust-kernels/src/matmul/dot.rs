@@ -1,63 +1,88 @@
 //! The micro-kernel for few columns, whose vectors run along the depth.
+#![allow(clippy::needless_range_loop, reason = "iterators over sums end up in memory")]
 
-use core::array::from_fn;
-
-use super::tile::Pass;
+use super::region::Row;
+use super::tile::{Pass, clamp};
 use crate::simd::F4;
 
-pub const WIDEST: usize = 2;
+pub const WIDEST: usize = 4;
 
 /// From entry `n` on, a mask of the last `n` lanes.
 static LAST_LANES: [u32; 7] = [0, 0, 0, 0, !0, !0, !0];
 
-/// Four rows times `N` columns at a time.
+/// Tiles of `M` rows by `N` columns.
 ///
 /// # Safety
 /// Every address that `pass` describes must be valid for `N` columns.
 #[inline(never)]
-unsafe fn dots<const N: usize>(pass: &Pass) {
-    let (whole, rest) = (pass.run / 4 * 16, pass.run % 4);
+unsafe fn dots<const M: usize, const N: usize>(pass: &Pass) {
+    let (vectors, rest) = (pass.run / 4, pass.run % 4);
     // SAFETY: the caller's promise.
     unsafe {
-        let read = |address: usize| F4::read(address as *const f32);
-        for row in (0..pass.rows).step_by(4) {
-            let mut sums = [[F4::splat(0.0); 4]; N];
-            let mut add = |rows: [F4; 4], columns: [F4; N]| {
-                for j in 0..N {
-                    for i in 0..4 {
-                        sums[j][i] = rows[i].mul_add(columns[j], sums[j][i]);
-                    }
-                }
-            };
+        for first in (0..pass.rows.len()).step_by(M) {
+            let rows = pass.rows.cast::<Row>().add(first);
+            let mut sums = [[F4::splat(0.0); N]; M];
             for &[input, depth] in &*pass.runs {
-                let a: [usize; 4] = from_fn(|i| (*pass.inputs.add(row + i)).wrapping_add(input));
-                let b: [usize; N] = from_fn(|j| pass.panel + 4 * depth + j * pass.step);
-                let mut at = 0;
-                while at != whole {
-                    add(a.map(|a| read(a + at)), b.map(|b| read(b + at)));
-                    at += 16;
+                let b = pass.panel.add(depth);
+                let mut a = [core::ptr::null::<f32>(); M];
+                for i in 0..M {
+                    a[i] = (*rows.add(i)).input.wrapping_add(input) as *const f32;
                 }
-                if whole == 0 {
-                    let first = |address: usize| F4::new([*(address as *const f32), 0.0, 0.0, 0.0]);
-                    for at in (0..4 * rest).step_by(4) {
-                        add(a.map(|a| first(a + at)), b.map(|b| first(b + at)));
+                let mut add = |read: &dyn Fn(*const f32) -> F4| {
+                    let mut columns = [F4::splat(0.0); N];
+                    for j in 0..N {
+                        columns[j] = read(b.add(j * pass.step));
                     }
-                } else if rest != 0 {
+                    for i in 0..M {
+                        let values = read(a[i]);
+                        for j in 0..N {
+                            sums[i][j] = if i + 1 < M && j == 0 {
+                                values.mul_add(columns[j], sums[i][j])
+                            } else {
+                                columns[j].mul_add(values, sums[i][j])
+                            };
+                        }
+                    }
+                };
+                if vectors == 0 {
+                    for at in 0..rest {
+                        add(&|run| F4::new([*run.add(at), 0.0, 0.0, 0.0]));
+                    }
+                    continue;
+                }
+                let (mut at, mut left) = (0, vectors);
+                'depth: loop {
+                    for k in 0..2 {
+                        add(&|run| F4::read_in_order(run.wrapping_byte_add(at).add(4 * k)));
+                        if left == k + 1 {
+                            break 'depth;
+                        }
+                    }
+                    (at, left) = (at + 32, left - 2);
+                }
+                if rest != 0 {
                     let mask = F4::read(LAST_LANES.as_ptr().add(rest).cast());
-                    let last = |address: usize| read(address + 4 * pass.run - 16) & mask;
-                    add(a.map(last), b.map(last));
+                    add(&|run| F4::read(run.add(pass.run - 4)) & mask);
                 }
             }
-            for (j, sums) in sums.into_iter().enumerate() {
-                let outputs: [usize; 4] = from_fn(|i| *pass.outputs.add(row + i) + pass.column);
-                let start = |output| *((pass.start + (output & pass.resume)) as *const f32).add(j);
-                let [a, b, c, d] = F4::transpose(sums);
-                let mut totals = (a + b) + (c + d) + F4::new(outputs.map(start));
-                if let Some([low, high]) = pass.clamp {
-                    totals = totals.at_least(low).at_most(high);
+            // The tile's sums, in row-major order, are totalled four at a time.
+            for quad in 0..(M * N).div_ceil(4) {
+                let (mut parts, mut starts, mut outputs) = ([sums[0][0]; 4], [0.0; 4], [0; 4]);
+                for lane in 0..4.min(M * N - 4 * quad) {
+                    let (i, j) = ((4 * quad + lane) / N, (4 * quad + lane) % N);
+                    let output = (*rows.add(i)).output;
+                    parts[lane] = sums[i][j];
+                    starts[lane] = *((pass.start + (output & pass.resume)) as *const f32).add(j);
+                    outputs[lane] = output + pass.column + 4 * j;
                 }
-                for (output, total) in outputs.into_iter().zip(totals.lanes()) {
-                    *(output as *mut f32).add(j) = total;
+                let [a, b, c, d] = F4::transpose(parts);
+                let mut totals = [[(a + b) + (c + d) + F4::new(starts)]];
+                clamp(&mut totals, pass.clamp);
+                for lane in 0..4.min(M * N - 4 * quad) {
+                    // A repeated row must not add to what its first copy has just stored.
+                    if first + (4 * quad + lane) / N < pass.rows.len() {
+                        *(outputs[lane] as *mut f32) = totals[0][0].lanes()[lane];
+                    }
                 }
             }
         }
@@ -68,5 +93,12 @@ unsafe fn dots<const N: usize>(pass: &Pass) {
 /// Every address that `pass` describes must be valid for `width` columns.
 pub unsafe fn multiply(pass: &Pass, width: usize) {
     // SAFETY: the caller's promise.
-    unsafe { if width == 2 { dots::<2>(pass) } else { dots::<1>(pass) } }
+    unsafe {
+        match width {
+            4 => dots::<2, 4>(pass),
+            3 => dots::<2, 3>(pass),
+            2 => dots::<4, 2>(pass),
+            _ => dots::<4, 1>(pass),
+        }
+    }
 }

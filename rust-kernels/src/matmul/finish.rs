@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::region::{Region, RowTable};
+use super::region::{Region, Row};
 use crate::abi::Args;
 use crate::elementwise::Chain;
 use crate::simd::F4;
@@ -25,16 +25,16 @@ impl Finish {
     /// Write the results, before the chain, of rows whose sums have no terms.
     ///
     /// # Safety
-    /// `table` must list `count` outputs with these columns, which no other thread uses.
+    /// The outputs of `rows` must have these columns, which no other thread uses.
     #[inline(never)]
-    pub unsafe fn without_terms(&self, table: &RowTable, count: usize, columns: Range<usize>) {
+    pub unsafe fn without_terms(&self, rows: &[Row], columns: Range<usize>) {
         let [low, high] = self.clamp.unwrap_or([f32::NEG_INFINITY, f32::INFINITY]);
-        for row in 0..count {
+        for row in rows {
             for column in columns.clone() {
                 let sum = F4::splat(self.bias.get(column).copied().unwrap_or(0.0));
                 let result = sum.at_least(low).at_most(high).lanes()[0];
                 // SAFETY: the caller's promise.
-                unsafe { *(*table.outputs().add(row) as *mut f32).add(column) = result };
+                unsafe { *(row.output as *mut f32).add(column) = result };
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use core::array::from_fn;
 
-use super::tile::{WIDEST, panel};
+use super::tile::WIDEST;
 use crate::abi::Args;
 use crate::parallel::{self, Shared};
 use crate::simd::F4;
@@ -28,7 +28,7 @@ pub fn pack(args: &mut Args) {
             let (first_panel, count) = (task / down % across * group, depths.min(depth - top));
             let source = &source[plane * depth * columns..][..depth * columns];
             for index in first_panel..panels.min(first_panel + group) {
-                let (first, width) = panel(columns, index);
+                let (first, width) = (index * WIDEST, WIDEST.min(padded - index * WIDEST));
                 let start = (plane / taps * padded + first) * taps * depth
                     + (plane % taps * depth + top) * width;
                 // SAFETY: this stretch of this panel belongs to one task.

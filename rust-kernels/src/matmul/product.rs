@@ -4,8 +4,8 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use super::finish::Finish;
-use super::region::{Bounds, MAX_ROWS, Region, Regions, RowTable, series};
-use super::tile::{Pass, ROW_MULTIPLE, WIDEST};
+use super::region::{Bounds, MAX_ROWS, Region, Regions, RowTable};
+use super::tile::{Pass, WIDEST};
 use super::{dot, tile};
 use crate::abi::Args;
 use crate::movement::copy_run;
@@ -78,7 +78,7 @@ impl Product<'_> {
             Form::Columns => {
                 (index * dot::WIDEST, dot::WIDEST.min(self.columns - index * dot::WIDEST))
             }
-            _ => tile::panel(self.columns, index),
+            _ => (index * WIDEST, WIDEST.min(self.columns.next_multiple_of(4) - index * WIDEST)),
         }
     }
 
@@ -88,25 +88,21 @@ impl Product<'_> {
     /// The region must lie within the buffers, and no other thread may use these outputs.
     #[inline(never)]
     unsafe fn block(&self, region: &Region, rows: Range<usize>, panels: Range<usize>) {
-        let (count, run_count, bias) = (rows.len(), region.run_count(), self.finish.bias);
+        let (run_count, bias) = (region.run_count(), self.finish.bias);
         let mut table = RowTable::new();
         let out = self.out.ptr().wrapping_add(self.out_start);
-        region.list_rows(rows.clone(), self.a.as_ptr(), out, &mut table);
+        let listed = region.list_rows(rows.clone(), self.a.as_ptr(), out, &mut table);
 
         // The last panel's sums go to spare rows if the output has no room for all of them.
-        let mut spare = MaybeUninit::<[[f32; WIDEST]; MAX_ROWS + ROW_MULTIPLE]>::uninit();
-        let mut spares = MaybeUninit::<[usize; MAX_ROWS + ROW_MULTIPLE]>::uninit();
-        let spares = spares.as_mut_ptr().cast::<usize>();
+        let mut spare = MaybeUninit::<[[f32; WIDEST]; MAX_ROWS]>::uninit();
+        let (mut spare_table, mut spares) = (RowTable::new(), listed);
         let (last_first, last_width) = self.panel(panels.end - 1);
         let excess = (last_first + last_width).saturating_sub(self.columns);
         // Unpacked rows have no padding, so their last panel moves left instead.
         let shift = if self.form == Form::Rows { excess } else { 0 };
         let mut last_bias = [0.0; WIDEST];
         if excess > 0 {
-            // SAFETY: the table has room for `count` rows and their padding.
-            unsafe {
-                series(spares, spare.as_mut_ptr() as usize, 4 * WIDEST, count + ROW_MULTIPLE)
-            };
+            spares = spare_table.redirect(listed, spare.as_mut_ptr() as usize, 4 * WIDEST);
             if !bias.is_empty() {
                 last_bias[shift..][..last_width - excess].copy_from_slice(&bias[last_first..]);
             }
@@ -137,16 +133,15 @@ impl Product<'_> {
                         _ if spills => &last_bias,
                         _ => &bias[first..],
                     };
+                    let column = if spills { 0 } else { 4 * first };
                     let pass = Pass {
-                        inputs: table.inputs(),
-                        outputs: if spills { spares } else { table.outputs() },
-                        rows: count,
-                        column: if spills { 0 } else { 4 * first },
+                        rows: if spills { spares } else { listed },
+                        column,
                         runs,
                         run,
-                        panel: self.b.as_ptr().wrapping_add(start) as usize,
-                        step: 4 * step,
-                        start: if is_first { bias.as_ptr() as usize } else { 0 },
+                        panel: self.b.as_ptr().wrapping_add(start),
+                        step,
+                        start: if is_first { bias.as_ptr() as usize } else { column },
                         resume: if is_first { 0 } else { !0 },
                         clamp: self.finish.clamp.filter(|_| is_last),
                     };
@@ -166,11 +161,11 @@ impl Product<'_> {
         // SAFETY: these outputs are in bounds and ours, and the passes filled the spare rows.
         unsafe {
             if run_count == 0 {
-                self.finish.without_terms(&table, count, span.clone());
+                self.finish.without_terms(listed, span.clone());
             } else if excess > 0 {
-                for row in 0..count {
-                    let (sums, out) = (*spares.add(row), *table.outputs().add(row));
-                    let (sums, out) = ((sums as *const f32).add(shift), out as *mut f32);
+                for (spare, row) in spares.iter().zip(listed) {
+                    let (sums, out) =
+                        ((spare.output as *const f32).add(shift), row.output as *mut f32);
                     copy_run(sums, out.add(last_first), last_width - excess);
                 }
             }

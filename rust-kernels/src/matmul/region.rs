@@ -7,40 +7,64 @@ use core::arch::wasm32::*;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use super::tile::ROW_MULTIPLE;
 use crate::abi::Args;
 
 /// Kernels take this many rows at a time.
-pub const MAX_ROWS: usize = 16 * ROW_MULTIPLE;
+pub const MAX_ROWS: usize = 192;
+/// No tile has more rows.
+const TALLEST: usize = 4;
 
-/// The addresses of some rows in the input and in the output. The last row is repeated, so that a
-/// tile need not stop at it.
-pub struct RowTable([MaybeUninit<[usize; MAX_ROWS + ROW_MULTIPLE]>; 2]);
+/// The addresses at which a row starts.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Row {
+    pub input: usize,
+    pub output: usize,
+}
+
+/// Room for some rows. The last is repeated past the end, so that a tile need not stop at it.
+pub struct RowTable(MaybeUninit<[Row; MAX_ROWS + TALLEST]>);
 
 impl RowTable {
     pub fn new() -> RowTable {
-        RowTable([MaybeUninit::uninit(); 2])
+        RowTable(MaybeUninit::uninit())
     }
 
-    pub fn inputs(&self) -> *const usize {
-        self.0[0].as_ptr().cast()
+    /// Write `count` evenly spaced rows from number `at` on.
+    #[inline(always)]
+    fn series(&mut self, at: usize, first: Row, step: Row, count: usize) {
+        assert!(at + count.next_multiple_of(2) <= MAX_ROWS + TALLEST);
+        let twice = |row: Row| u64x2_splat(row.input as u64 | (row.output as u64) << 32);
+        let mut next = u32x4_add(twice(first), u64x2_replace_lane::<0>(twice(step), 0));
+        for row in (at..at + count).step_by(2) {
+            // SAFETY: the assertion leaves room for these two rows.
+            unsafe { v128_store(self.0.as_mut_ptr().cast::<Row>().add(row).cast(), next) };
+            next = u32x4_add(next, u32x4_shl(twice(step), 1));
+        }
     }
 
-    pub fn outputs(&self) -> *const usize {
-        self.0[1].as_ptr().cast()
-    }
-}
-
-/// # Safety
-/// `count` entries, rounded up to a whole vector, must be writable at `table`.
-#[inline(always)]
-pub unsafe fn series(table: *mut usize, first: usize, step: usize, count: usize) {
-    let step = u32x4_splat(step as u32);
-    let mut next = u32x4_add(u32x4_splat(first as u32), u32x4_mul(step, u32x4(0, 1, 2, 3)));
-    for at in (0..count).step_by(4) {
+    /// # Safety
+    /// The first `count` rows must have been written, and `count` must not be 0.
+    unsafe fn finish(&mut self, count: usize) -> &[Row] {
+        let rows = self.0.as_mut_ptr().cast::<Row>();
         // SAFETY: the caller's promise.
-        unsafe { v128_store(table.add(at).cast(), next) };
-        next = u32x4_add(next, u32x4_shl(step, 2));
+        unsafe {
+            self.series(count, *rows.add(count - 1), Row { input: 0, output: 0 }, TALLEST);
+            core::slice::from_raw_parts(self.0.as_ptr().cast(), count)
+        }
+    }
+
+    /// The same rows, with outputs `step` bytes apart from `first` on.
+    pub fn redirect(&mut self, rows: &[Row], first: usize, step: usize) -> &[Row] {
+        assert!((1..=MAX_ROWS).contains(&rows.len()));
+        // SAFETY: the table has room for the rows, and they are written before it is finished.
+        unsafe {
+            for (index, row) in rows.iter().enumerate() {
+                let row = Row { input: row.input, output: first + index * step };
+                self.0.as_mut_ptr().cast::<Row>().add(index).write(row);
+            }
+            self.finish(rows.len())
+        }
     }
 }
 
@@ -136,28 +160,24 @@ impl Region {
     }
 
     #[inline(never)]
-    pub fn list_rows(
+    pub fn list_rows<'a>(
         &self,
         rows: Range<usize>,
         x: *const f32,
         out: *mut f32,
-        table: &mut RowTable,
-    ) {
-        assert!((1..=MAX_ROWS).contains(&rows.len()));
-        let [inputs, outputs] = table.0.each_mut().map(|table| table.as_mut_ptr().cast::<usize>());
-        let (step, mut done) = (self.rows[0], 0);
-        // SAFETY: the tables have room for `MAX_ROWS` rows and their padding.
-        unsafe {
-            self.walk_rows(rows, |input, output, count| {
-                let (input, output) = (x.wrapping_add(input), out.wrapping_add(output));
-                series(inputs.add(done), input as usize, step.input.wrapping_mul(4), count);
-                series(outputs.add(done), output as usize, step.other.wrapping_mul(4), count);
-                done += count;
-            });
-            for table in [inputs, outputs] {
-                series(table.add(done), *table.add(done - 1), 0, ROW_MULTIPLE);
-            }
-        }
+        table: &'a mut RowTable,
+    ) -> &'a [Row] {
+        assert!(!rows.is_empty());
+        let Axis { input, other, .. } = self.rows[0];
+        let step = Row { input: input.wrapping_mul(4), output: other.wrapping_mul(4) };
+        let mut done = 0;
+        self.walk_rows(rows, |input, output, count| {
+            let (input, output) = (x.wrapping_add(input), out.wrapping_add(output));
+            table.series(done, Row { input: input as usize, output: output as usize }, step, count);
+            done += count;
+        });
+        // SAFETY: the walk wrote that many rows.
+        unsafe { table.finish(done) }
     }
 
     /// Fill `table` with runs from number `first` on: each one's bytes from the start of its row,

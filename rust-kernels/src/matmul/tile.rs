@@ -1,42 +1,25 @@
 //! The micro-kernel: a few rows times one panel of columns, summed in registers.
+//!
+//! Its shape suits Cranelift on x86-64, which emits a block's loads before its arithmetic, and whose
+//! multiply-add overwrites its first factor. Small changes cause spills: read the machine code.
+#![allow(clippy::needless_range_loop, reason = "iterators over sums end up in memory")]
 
-use core::array::from_fn;
-
+use super::region::Row;
 use crate::simd::F4;
 
-/// Every tile's height divides this.
-pub const ROW_MULTIPLE: usize = 12;
 pub const WIDEST: usize = 16;
 
-/// The columns of panel `index`, as `(first, width)`. Together they cover `columns` rounded up to
-/// whole vectors. The last two share their columns evenly, because narrow tiles are slow.
-pub fn panel(columns: usize, index: usize) -> (usize, usize) {
-    let (padded, count) = (columns.next_multiple_of(4), columns.div_ceil(WIDEST));
-    let second_last = if count > 1 && count * WIDEST - padded >= 8 { 12 } else { WIDEST };
-    match count - index {
-        1 => {
-            let first = index * WIDEST + second_last - WIDEST;
-            (first, padded - first)
-        }
-        2 => (index * WIDEST, second_last),
-        _ => (index * WIDEST, WIDEST),
-    }
-}
-
-/// One pass of some rows over one panel. All offsets and steps are in bytes.
+/// One pass of some rows over one panel.
 pub struct Pass {
-    /// The address of each row's input and output. Both tables repeat their last entry up to a
-    /// multiple of `ROW_MULTIPLE`.
-    pub inputs: *const usize,
-    pub outputs: *const usize,
-    pub rows: usize,
-    /// Added to each output.
+    /// Not empty. As in a `RowTable`, the last row is repeated past the end.
+    pub rows: *const [Row],
+    /// Bytes to add to each output.
     pub column: usize,
-    /// Each run's offset from the row, and its depth in the panel. There is at least one.
+    /// Each run's bytes from the start of its row, and its depth in the panel. Not empty.
     pub runs: *const [[usize; 2]],
-    /// The length of each run, in values; not 0.
+    /// The length of each run; not 0.
     pub run: usize,
-    pub panel: usize,
+    pub panel: *const f32,
     /// From one depth of the panel to the next or, for dot products, from one column to the next.
     pub step: usize,
     /// Sums start from the values at `start + (output & resume)`: the bias, or an earlier pass.
@@ -45,62 +28,90 @@ pub struct Pass {
     pub clamp: Option<[f32; 2]>,
 }
 
-/// # Safety
-/// `4 * N` values must be readable at this address.
 #[inline(always)]
-pub unsafe fn vectors<const N: usize>(address: usize) -> [F4; N] {
-    let at = address as *const [F4; N];
-    // SAFETY: the caller's promise.
-    unsafe { at.read_unaligned() }
+pub fn clamp<const M: usize, const N: usize>(sums: &mut [[F4; N]; M], bounds: Option<[f32; 2]>) {
+    if let Some([low, high]) = bounds {
+        for i in 0..M {
+            for j in 0..N {
+                sums[i][j] = sums[i][j].at_least(low).at_most(high);
+            }
+        }
+    }
 }
 
+/// Tiles of `M` rows by `N` vectors.
+///
 /// # Safety
 /// Every address that `pass` describes must be valid for `4 * N` columns.
 #[inline(never)]
-unsafe fn tiles<const M: usize, const N: usize>(pass: &Pass) {
-    let mut row = 0;
+unsafe fn tiles<const M: usize, const N: usize, const PACKED: bool, const UNROLL: usize>(
+    pass: &Pass,
+) {
+    let step = if PACKED { 4 * N } else { pass.step };
     // SAFETY: the caller's promise.
     unsafe {
-        while row < pass.rows {
-            let output = |i: usize| *pass.outputs.add(row + i) + pass.column;
-            let mut sums: [[F4; N]; M] =
-                from_fn(|i| vectors(pass.start + (output(i) & pass.resume)));
+        let mut rows = pass.rows.cast::<Row>();
+        let rows_end = rows.add(pass.rows.len());
+        loop {
+            let mut sums = [[F4::splat(0.0); N]; M];
+            for i in 0..M {
+                let start = (pass.start + ((*rows.add(i)).output & pass.resume)) as *const f32;
+                for j in 0..N {
+                    sums[i][j] = F4::read(start.add(4 * j));
+                }
+            }
             let mut run = pass.runs.cast::<[usize; 2]>();
-            let last = run.add(pass.runs.len());
+            let runs_end = run.add(pass.runs.len());
             loop {
-                let [input, depth] = *run;
-                let mut a: [*const f32; M] =
-                    from_fn(|i| (*pass.inputs.add(row + i)).wrapping_add(input) as *const f32);
-                let mut b = pass.panel + depth * pass.step;
-                let end = b + pass.run * pass.step;
+                let [mut at, depth] = *run;
+                let (mut b, mut left) = (pass.panel.add(depth * step), pass.run);
+                let mut a = [0; M];
+                for i in 0..M {
+                    a[i] = (*rows.add(i)).input;
+                }
                 'depth: loop {
-                    for k in 0..2 {
-                        let columns: [F4; N] = vectors(b);
+                    for k in 0..UNROLL {
+                        let mut columns = [F4::splat(0.0); N];
+                        for j in 0..N {
+                            columns[j] = F4::read_in_order(b.add(k * step + 4 * j));
+                        }
                         for i in 0..M {
-                            let value = F4::splat(a[i].add(k).read_volatile());
+                            let value = (a[i].wrapping_add(at) as *const f32).add(k);
+                            let value = F4::splat(value.read_volatile());
                             for j in 0..N {
-                                sums[i][j] = value.mul_add(columns[j], sums[i][j]);
+                                // Each factor comes first in its last use, which saves a copy.
+                                sums[i][j] = if i + 1 < M && j == 0 {
+                                    value.mul_add(columns[j], sums[i][j])
+                                } else {
+                                    columns[j].mul_add(value, sums[i][j])
+                                };
                             }
                         }
-                        b += pass.step;
-                        if b == end {
+                        // Ending the block here keeps the next step's loads out of it.
+                        if left == k + 1 {
                             break 'depth;
                         }
                     }
-                    a = a.map(|at| at.add(2));
+                    left -= UNROLL;
+                    b = b.add(UNROLL * step);
+                    at = at.wrapping_add(4 * UNROLL);
                 }
                 run = run.add(1);
-                if run == last {
+                if run == runs_end {
                     break;
                 }
             }
-            if let Some([low, high]) = pass.clamp {
-                sums = sums.map(|row| row.map(|sum| sum.at_least(low).at_most(high)));
+            clamp(&mut sums, pass.clamp);
+            for i in 0..M {
+                let out = ((*rows.add(i)).output + pass.column) as *mut f32;
+                for j in 0..N {
+                    sums[i][j].write(out.add(4 * j));
+                }
             }
-            for (i, sums) in sums.into_iter().enumerate() {
-                (output(i) as *mut [F4; N]).write_unaligned(sums);
+            rows = rows.add(M);
+            if rows >= rows_end {
+                break;
             }
-            row += M;
         }
     }
 }
@@ -111,10 +122,11 @@ pub unsafe fn multiply(pass: &Pass, width: usize) {
     // SAFETY: the caller's promise.
     unsafe {
         match width {
-            16 => tiles::<2, 4>(pass),
-            12 => tiles::<3, 3>(pass),
-            8 => tiles::<4, 2>(pass),
-            _ => tiles::<4, 1>(pass),
+            16 if pass.step == 16 => tiles::<2, 4, true, 4>(pass),
+            16 => tiles::<2, 4, false, 4>(pass),
+            12 => tiles::<2, 3, false, 4>(pass),
+            8 => tiles::<4, 2, false, 2>(pass),
+            _ => tiles::<4, 1, false, 2>(pass),
         }
     }
 }

@@ -15,7 +15,7 @@ PLAIN = Finish()
 
 PANEL_WIDTH = 16
 # The height of every tile divides this.
-ROW_MULTIPLE = 12
+ROW_MULTIPLE = 4
 # How much of the right side a task reads, in values: it stays in the second-level cache.
 TASK_WEIGHTS = 1 << 16
 # The multiplications in a task of a good size, and in the smallest that is worth a thread.
@@ -60,7 +60,7 @@ def _form(b: Buffer, flipped: bool, columns: int, rows: int, run: int) -> Form:
     if b.constant:
         return Form.PANELS
     if flipped:
-        return Form.COLUMNS if rows <= 8 and b.shape[1] == 1 and run >= 16 else Form.PANELS
+        return Form.COLUMNS if rows <= 16 and b.shape[1] == 1 and run >= 16 else Form.PANELS
     cached = prod(b.shape[1:]) <= 4096
     fits = columns > PANEL_WIDTH or columns % 4 == 0
     return Form.ROWS if fits and (cached or rows <= DIRECT) else Form.PANELS
@@ -71,7 +71,7 @@ def _task_size(matrices: int, rows: int, depth: int, panels: int, width: int) ->
     panel_work = max(depth, 16) * max(width, 4)
     work = min(TASK_WORK, max(LEAST_WORK, matrices * rows * panels * panel_work // 16))
     # With few rows, reading the weights takes longer than multiplying them.
-    tall = min(max(rows, 4), 4 * ROW_MULTIPLE)
+    tall = min(max(rows, 4), 48)
     wide = max(1, min(TASK_WEIGHTS, max(work // tall, 1 << 13)) // panel_work)
     wide = -(-panels // -(-panels // wide))
     tall = max(tall if wide < panels else 1, work // (wide * panel_work))
@@ -107,7 +107,7 @@ def multiply(
         pass_depth = 2048
         if columns > 1 and not (flipped and taps == 1):
             b = transposed(code, b, [0, 2, 1, 3] if flipped else [0, 3, 1, 2])
-    width = 2 if form is Form.COLUMNS else PANEL_WIDTH
+    width = 4 if form is Form.COLUMNS else PANEL_WIDTH
     task = _task_size(matrices, rows, depth, -(-columns // width), min(width, columns))
     terms = sum(region.terms for region in regions)
     code.call(
