@@ -53,6 +53,16 @@ def merge_with_a_constant(g):
 
 
 @case
+def merge_that_waits_for_one_branch(g):
+    """How TensorFlow 2 lowers an If that must run even when its outputs are not used."""
+    x, p = g.input("x"), g.input("p", BOOL)
+    sides = g.Switch(x, p)
+    pivots = [g.const(0), g.const(1)]
+    executed = g.Merge(*pivots, "^" + g.Neg(sides))
+    return [g.Identity(cell(g, x), "^" + executed)], CHOICES
+
+
+@case
 def frame_loop(g):
     exits = g.frame_loop(
         "while",

@@ -79,7 +79,8 @@ class NodeStep:
         self.guards = tuple(guards)
         self.reads = operands.reads + self.guards
         self.writes: tuple[Ref, ...] = ()
-        self._required = self.guards if node.op == "Merge" else self.reads
+        # A Merge waits for its guards, but they may stand on either branch.
+        self._required = () if node.op == "Merge" else self.reads
 
     def run(self, run: Run, values: Values) -> None:
         for ref in self._required:
