@@ -34,6 +34,7 @@ _ARGUMENTS: dict[tuple[int | str, ...], str] = {
         softplus step sum mean prod max min log_sum_exp arg_max arg_min cumsum norm moments
         reshape transpose tile broadcast_to slice reverse gather pad mirror_pad concat stack split
         unstack add_n zeros_like ones_like
+        unsorted_segment_sum space_to_batch_nd batch_to_space_nd
     """,
     (0, 1): """
         add sub mul div floor_div mod pow atan2 squared_difference maximum minimum prelu

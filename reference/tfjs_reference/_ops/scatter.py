@@ -144,8 +144,8 @@ def unsorted_segment_sum(
     if x.dtype != "float32":
         x = tf.cast(x, "float32")
     if ids.rank != 1 or ids.shape != x.shape[:1]:
-        # tfjs lines the ids up with the leading axes of x, broadcasts, and adds along axis 0.
-        ids = tf.reshape(ids, ids.shape + (1,) * (x.rank - ids.rank))
+        # tfjs gives the ids the rank of x after their first axis, broadcasts, and adds along it.
+        ids = tf.reshape(ids, ids.shape[:1] + (1,) * (x.rank - ids.rank) + ids.shape[1:])
         shape = broadcast(ids.shape, x.shape)
         if not shape:
             raise TfjsError("x and segment_ids must not both be scalars")
