@@ -58,9 +58,10 @@ impl Not for F4 {
 impl F4 {
     methods!(
         eq f32x4_eq, ne f32x4_ne, lt f32x4_lt, le f32x4_le, gt f32x4_gt, ge f32x4_ge,
-        /// One instruction, unlike `max`. A NaN in `self` survives; one in `other` is ignored.
+        /// One instruction, unlike `max`. A NaN in `self` survives. LLVM emits the relaxed form,
+        /// so one in `other` survives on Arm and not on x86: see [`F4::larger`].
         at_least f32x4_pmax,
-        /// One instruction, unlike `min`. A NaN in `self` survives; one in `other` is ignored.
+        /// The counterpart of `at_least`.
         at_most f32x4_pmin
     );
 
@@ -152,6 +153,12 @@ impl F4 {
     #[inline(always)]
     pub fn select(self, yes: impl Into<F4>, no: impl Into<F4>) -> F4 {
         F4(i32x4_relaxed_laneselect(yes.into().0, no.into().0, self.0))
+    }
+
+    /// `other` where it is larger, so that a NaN in it is passed over on every processor.
+    #[inline(always)]
+    pub fn larger(self, other: F4) -> F4 {
+        other.gt(self).select(other, self)
     }
 
     /// With `self` as a mask: whether every lane is set.

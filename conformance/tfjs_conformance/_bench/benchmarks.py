@@ -14,6 +14,7 @@ from .work import Benchmark, Input, floats, indices
 MILLION = floats(1000, 1000)
 POSITIVE = floats(1000, 1000, low=0.1, high=4)
 PHOTO = floats(1, 224, 224, 3, low=0)
+GRAY = floats(1, 480, 640, 1, low=0)
 FEATURES = floats(1, 56, 56, 128)
 
 
@@ -117,6 +118,7 @@ def _matrices() -> Iterator[Benchmark]:
     yield b("mat_mul/vector", floats(1, 1024), floats(1024, 1000), numpy=np.matmul, flops=2_048_000)
     yield b("mat_mul/batch-64", *[floats(32, 64, 64)] * 2, numpy=np.matmul, flops=64**4)
     yield b("linalg.qr/48", floats(48, 48))
+    yield b("linalg.band_part/1M", MILLION, -1, 0, numpy=lambda x, *_: np.tril(x))
 
 
 def _convolution() -> Iterator[Benchmark]:
@@ -164,6 +166,9 @@ def _pooling() -> Iterator[Benchmark]:
     yield b("max_pool/2x2-56x56x128", FEATURES, 2, 2, "valid")
     yield b("avg_pool/3x3-56x56x128", FEATURES, 3, 1, "same")
     yield b("avg_pool/7x7-7x7x1024", floats(1, 7, 7, 1024), 7, 1, "valid")
+    yield b("max_pool/2x2-photo", PHOTO, 2, 2, "valid")
+    yield b("max_pool/2x2-gray", GRAY, 2, 2, "valid")
+    yield b("avg_pool/3x3-gray", GRAY, 3, 2, "same")
     yield b("max_pool3d/2x2x2-32x32x32x8", floats(1, 32, 32, 32, 8), 2, 2, "valid")
     yield b("dilation2d/3x3-photo", PHOTO, floats(3, 3, 3), 1, "same")
     yield b("local_response_normalization/56x56x32", floats(1, 56, 56, 32))
@@ -178,10 +183,14 @@ def _image() -> Iterator[Benchmark]:
     b = _in("image")
     yield b("image.resize_bilinear/480x640x3-to-224", floats(1, 480, 640, 3), [224, 224])
     yield b("image.resize_bilinear/32x32x64-to-128", floats(1, 32, 32, 64), [128, 128])
+    yield b("image.resize_bilinear/gray-to-224", GRAY, [224, 224])
     yield b("image.resize_nearest_neighbor/photo-to-448", PHOTO, [448, 448])
     yield b("image.crop_and_resize/16-boxes", PHOTO, _boxes(16, 4), indices(16, below=1), [64, 64])
     yield b("image.flip_left_right/photo", PHOTO, numpy=lambda x: x[:, :, ::-1].copy())
     yield b("image.transform/photo", PHOTO, [[0.9, 0.1, 3, -0.1, 0.9, 5, 0, 0]], "bilinear")
+    yield b("image.rotate_with_offset/photo", PHOTO, 0.5)
+    yield b("image.rgb_to_grayscale/photo", PHOTO)
+    yield b("image.threshold/photo", floats(224, 224, 3, low=0, high=255))
     yield b("image.non_max_suppression/2000", _boxes(2000, 4), floats(2000, low=0), 100)
 
 
@@ -189,6 +198,7 @@ def _others() -> Iterator[Benchmark]:
     b = _in("spectral")
     yield b("spectral.fft/64x1024", Input([64, 1024], "complex64"), numpy=np.fft.fft)
     yield b("spectral.rfft/16x400", floats(16, 400), numpy=np.fft.rfft)
+    yield b("signal.stft/1s-at-16kHz", floats(16_000), 400, 160)
     b = _in("random")
     yield b("random_uniform/250k", [500, 500], 0, 1, "float32", 1)
     yield b("random_normal/250k", [500, 500], 0, 1, "float32", 1)
@@ -222,6 +232,8 @@ def _training() -> Iterator[Benchmark]:
     yield b("depthwise_conv2d/gradient-28x28x16", x, floats(3, 3, 16, 1), 1, "same", mode="gradient")
     yield b("avg_pool/gradient-28x28x16", x, 2, 2, "valid", mode="gradient")
     yield b("max_pool/gradient-28x28x16", x, 2, 2, "valid", mode="gradient")
+    yield b("avg_pool/gradient-28x28x16", x, 3, 1, "same", mode="gradient")
+    yield b("local_response_normalization/gradient-28x28x16", x, mode="gradient")
     yield b("image.resize_bilinear/gradient-28x28x16", x, [56, 56], mode="gradient")
     yield b("gather/gradient-rows", floats(200, 64), indices(256, below=200), mode="gradient")
 

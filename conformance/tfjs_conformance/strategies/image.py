@@ -20,6 +20,7 @@ from . import (
     between,
     op,
 )
+from ._differences import INEXACT_INT32, exceeds_float32
 from .pooling import images
 
 
@@ -38,6 +39,7 @@ def _resize(d: Draw) -> Arguments:
     values = ANY if "nearest" in d.op else _mostly_finite(d)
     x, size = d.tensor(images(d, most=600), NUMERIC, values), _new_size(d, 0)
     d.malformed("there are no pixels to read", 0 in x.shape[-3:-1])
+    d.differs(INEXACT_INT32, exceeds_float32(x))
     corners = d.optional(d.boolean())
     return x, size, corners, d.optional(d.rarely() if corners is True else d.boolean())
 

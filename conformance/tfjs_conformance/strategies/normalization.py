@@ -8,6 +8,7 @@ def _batch_norm(d: Draw) -> Arguments:
     rank = (0, 5) if d.op == "batch_norm" or d.rarely(3) else int(d.op[-2])
     x = d.tensor(rank=rank, values=d.choice(MODERATE, NOT_FINITE))
     shape = d.choice(x.shape[-1:], x.shape[-1:], x.shape, d.broadcastable(x.shape))
+    d.malformed("tfjs would put fractions in a tensor of whole numbers", x.dtype != "float32")
     d.malformed("a statistic is empty", x.size and 0 in shape)
     mean, offset, scale = (d.tensor(shape, values=MODERATE) for _ in range(3))
     variance = d.tensor(shape, values=between(-1 if d.rarely(10) else 0.25, 4))

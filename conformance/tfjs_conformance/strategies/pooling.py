@@ -2,6 +2,7 @@
 
 from .._values import Value
 from . import ANY, DEFAULT, EXACT, NOT_FINITE, NUMERIC, Arguments, Draw, TensorData, Values, op
+from ._differences import note_rounded_integers
 
 
 def images(d: Draw, axes: int = 2, *, batched: bool = False, most: int = 1500) -> list[int]:
@@ -47,6 +48,8 @@ def _rounding(d: Draw, pad: Value) -> Value:
 def _pool_arguments(d: Draw, values: Values, *, batched: bool = False) -> list[Value]:
     axes = 3 if d.op.endswith("3d") else 2
     x = d.tensor(images(d, axes, batched=batched), NUMERIC if "max" in d.op else "float32", values)
+    if d.op == "max_pool3d":
+        note_rounded_integers(d, x)
     return [x, _window(d, x, axes), _per_axis(d, [3] * axes), _pad(d, axes)]
 
 
@@ -59,7 +62,9 @@ def _plain_pool(d: Draw) -> Arguments:
 
 @op("max_pool_with_argmax", tolerance=EXACT)
 def _max_pool_with_argmax(d: Draw) -> Arguments:
-    return *_pool_arguments(d, ANY, batched=True), d.optional(d.boolean())
+    x, *geometry = _pool_arguments(d, ANY, batched=True)
+    d.differs("indexes are int32, whatever the dtype of x", x.dtype == "bool")
+    return x, *geometry, d.optional(d.boolean())
 
 
 @op("pool")

@@ -1,6 +1,9 @@
 """Fourier transforms, windows and frames."""
 
+import numpy as np
+
 from . import (
+    NOT_FINITE,
     DEFAULT,
     EXACT,
     MODERATE,
@@ -16,6 +19,7 @@ from . import (
 
 # Powers of two, products of each radix, and lengths with a large prime factor.
 _LENGTHS = (64, 128, 256, 45, 49, 60, 100, 121, 125, 186, 221, 37, 74, 97, 211)
+_WHOLE_ROW = "a value that is not finite makes its row's whole transform NaN"
 
 
 def _length(d: Draw) -> int:
@@ -25,7 +29,9 @@ def _length(d: Draw) -> int:
 def _rows(d: Draw, dtype: str) -> TensorData:
     length = _length(d)
     shape = [*d.shape((0, 3), max_elements=max(1, 200 // (length + 1))), length]
-    return d.tensor([] if d.rarely(2) else shape, dtype, MODERATE)
+    x = d.tensor([] if d.rarely(2) else shape, dtype, NOT_FINITE if d.rarely() else MODERATE)
+    d.differs(_WHOLE_ROW, not np.isfinite(x.array).all())
+    return x
 
 
 def _allow_for_float32_sums(d: Draw, length: int) -> None:
@@ -64,5 +70,6 @@ def _frame(d: Draw) -> Arguments:
 def _stft(d: Draw) -> Arguments:
     x, length = d.tensor([d.integer(0, 90)], values=MODERATE), d.size()
     _allow_for_float32_sums(d, length)
+    d.differs(_WHOLE_ROW, length == 1)  # A window of one value is NaN.
     window = Function(["n"], call(d.choice("signal.hamming_window", "signal.hann_window"), Name("n")))
     return x, length, d.size(2), d.choice(DEFAULT, None, d.integer(1, 40)), d.choice(DEFAULT, window)

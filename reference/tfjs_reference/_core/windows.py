@@ -22,8 +22,8 @@ class Windows(NamedTuple):
     out_sizes: Shape
     strides: Shape
     dilations: Shape
-    # Cells before and after the input. Only the first of each pair places a window: with
-    # "ceil" rounding the last window may reach past the second.
+    # Cells before and after the input. Only the first of each pair places a window: the
+    # last windows may reach past the second.
     paddings: Paddings
 
 
@@ -59,7 +59,8 @@ def place_windows(
 
     An explicit `pad` has a pair for every axis of the batched input, in the order that
     `channels_first` says; the pairs of the batch and the channels are ignored, as in tfjs.
-    With three axes tfjs has rules of its own, which are kept: "same" crops where the stride
+    With two axes and one number as `pad`, tfjs counts the columns by the height's window and
+    stride. With three axes tfjs has rules of its own, which are kept: "same" crops where the stride
     outruns the window, and a window larger than the padded input gives an empty output.
     """
     rank = len(in_sizes)
@@ -81,6 +82,8 @@ def place_windows(
             before, after = total // 2, total - total // 2
         elif rank == 3 and room < 0:
             count = 0
+        elif rank == 2 and not (named or arguments.is_list(pad)):
+            count = _divide(before + size + after - spans[0] + strides[0], strides[0], rounding)
         else:
             count = _divide(room + stride, stride, "floor" if named else rounding)
         if count < 0:

@@ -8,8 +8,8 @@ from . import elementwise, images, linalg, indexing, movement, products, reducti
 __all__ = [
     "elementwise",
     "images",
-    "linalg",
     "indexing",
+    "linalg",
     "movement",
     "products",
     "reduction",

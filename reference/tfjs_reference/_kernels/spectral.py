@@ -2,7 +2,7 @@
 
 import cmath
 from collections.abc import Iterator, Sequence
-from math import pi
+from math import nan, pi
 
 from .._specs.spectral import Fourier
 from .registry import Array, kernel
@@ -45,12 +45,15 @@ def _inverse(x: Sequence[complex]) -> list[complex]:
 
 @kernel(Fourier)
 def fourier(spec: Fourier, x: Array) -> Iterator[complex]:
-    width, n = x.shape[-1], spec.length
+    width, n, real_output = x.shape[-1], spec.length, spec.dtype == "float32"
     for start in range(0, len(x.values), width):
         row = list(map(complex, x.values[start : start + min(width, n)]))
-        if spec.dtype == "float32":
-            yield from (z.real for z in _inverse(row + [z.conjugate() for z in row[-2:0:-1]]))
-        elif spec.inverse:
-            yield from _inverse(row)
+        if real_output:
+            row[0], row[-1] = row[0].real, row[-1].real
+            row += [z.conjugate() for z in row[-2:0:-1]]
+        row += [0j] * (n - len(row))
+        if n > 1 and not all(map(cmath.isfinite, row)):
+            result = [complex(nan, nan)] * n
         else:
-            yield from _transform(row + [0j] * (n - len(row)))[: spec.shape[-1]]
+            result = _inverse(row) if spec.inverse else _transform(row)
+        yield from (z.real for z in result) if real_output else result[: spec.shape[-1]]

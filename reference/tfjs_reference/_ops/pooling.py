@@ -87,7 +87,8 @@ def max_pool(
 ) -> Tensor:
     """The largest value in each window of [batch, height, width, channels], passing over NaN.
 
-    `pad` is `"same"`, `"valid"`, a number, or a pair for each of the four axes.
+    `pad` is `"same"`, `"valid"`, a number, or a pair for each of the four axes. With a number, tfjs
+    counts the output's columns by the height's window and stride; give pairs where they differ.
 
     >>> tf.max_pool([[[1], [5], [2], [3]]], [1, 2], 2, "valid")
     Tensor([[[5], [3]]], dtype=float32)
@@ -128,8 +129,9 @@ def max_pool3d(
     Tensor([[[[5]]]], dtype=float32)
     """
     arguments.choice(data_format, "data_format", ("NDHWC",))
-    x = tf.cast(tf.convert(x, "x", allowed=dtypes.REAL), "float32")
-    return _pool(tf, "max", 3, x, filter_size, strides, pad, dim_rounding_mode)
+    x = tf.convert(x, "x", allowed=dtypes.REAL)
+    maxima = _pool(tf, "max", 3, x, filter_size, strides, pad, dim_rounding_mode)
+    return maxima if x.dtype == "float32" else tf.cast(maxima, "float32")
 
 
 def avg_pool3d(
@@ -192,7 +194,7 @@ def pool(
     if gaps == (1, 1):
         return run(tf, x, window, steps, pad, dim_rounding_mode)
     batch = _batched(tf, x, 2)
-    place_windows(batch.shape[1:3], window, steps, gaps, pad)
+    place_windows(batch.shape[1:3], (1, 1), steps, gaps, pad)  # Only to check `pad`.
     same = isinstance(pad, str) and pad == "same"
     paddings, crops = _dilated_margins(batch.shape[1:3], window, gaps, same)
     phases = tf.space_to_batch_nd(batch, gaps, paddings)

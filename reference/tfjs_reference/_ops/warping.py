@@ -131,7 +131,9 @@ def transform(
             f"got shape {list(transforms.shape)}"
         )
     if output_shape is not None:
-        height, width = arguments.integers(output_shape, "output_shape", 0, 2)
+        size = arguments.integers(output_shape, "output_shape", 0, 2)
+        # tfjs gives an empty batch back as it is.
+        height, width = size if batch else (height, width)
     spec = Transform(
         (batch, height, width, channels),
         "float32",

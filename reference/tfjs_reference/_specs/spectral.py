@@ -11,6 +11,7 @@ class Fourier(Spec):
 
     A real x is cut or padded with zeros to `length`, and gives the first half of its spectrum. A
     real output is the inverse of that. The inverse transform divides by `length`.
+    If `length` is above 1, a value that is not finite makes its whole row NaN.
     """
 
     length: int

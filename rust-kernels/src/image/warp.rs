@@ -32,7 +32,8 @@ impl Image {
     /// The column and row of a whole place. Far away or NaN, it stays outside after a step of 1.
     #[inline(always)]
     fn pixel(place: v128) -> [usize; 2] {
-        let near = f64x2_pmin(f64x2_splat(2_147_483_648.0), f64x2_pmax(f64x2_splat(-2.0), place));
+        let far = f64x2_splat(2_147_483_648.0);
+        let near = i64x2_relaxed_laneselect(place, far, f64x2_lt(f64x2_abs(place), far));
         // Adding 1.5 * 2^52 leaves a whole number in the low bits of a double.
         let bits = f64x2_add(near, f64x2_splat(6_755_399_441_055_744.0));
         [u32x4_extract_lane::<0>(bits) as usize, u32x4_extract_lane::<2>(bits) as usize]

@@ -31,7 +31,7 @@ pub fn dilation(args: &mut Args) {
             for channel in (0..wide).step_by(4) {
                 pairs(channel)
                     .map(|(cell, tap)| F4::load(&x[cell..]) + F4::load(&filter[tap..]))
-                    .fold(F4::splat(LOWEST as f32), F4::at_least)
+                    .fold(F4::splat(LOWEST as f32), F4::larger)
                     .store(&mut out[channel..]);
             }
             for (channel, out) in out.iter_mut().enumerate().skip(wide) {

@@ -26,7 +26,7 @@ pub fn argmax(args: &mut Args) {
                 band.each_cell(first + channel, span.count, channels, |at| {
                     let value = F4::load(&x[at..]);
                     let here = F4(i32x4_add(i32x4_splat(at as i32), lanes));
-                    (best, place) = (best.at_least(value), value.gt(best).select(here, place));
+                    (best, place) = (best.larger(value), value.gt(best).select(here, place));
                 });
                 place.store(&mut out[channel..]);
             }

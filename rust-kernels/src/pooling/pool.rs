@@ -48,7 +48,7 @@ impl<const MAX: bool> Row<'_, MAX> {
                 for (i, run) in run.iter_mut().enumerate() {
                     // SAFETY: the caller's promise.
                     let value = unsafe { F4::read(at.add(i * step)) };
-                    *run = if MAX { run.at_least(value) } else { *run + value };
+                    *run = if MAX { run.larger(value) } else { *run + value };
                 }
                 at = at.wrapping_add(channels);
                 if at == end {
