@@ -46,7 +46,7 @@ def op_names():
             yield from (f"{name}.{k}" for k, v in vars(value).items() if inspect.ismethod(v))
 
 
-@pytest.mark.parametrize("name", op_names())
+@pytest.mark.parametrize("name", list(op_names()))
 def test_docstring_example(tf, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     op = tf
@@ -55,7 +55,9 @@ def test_docstring_example(tf, name, tmp_path, monkeypatch):
     run_doctest(inspect.getdoc(op) or "", name, {"tf": tf})
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if "```py" in p.read_text("utf-8")], ids=str)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```py" in p.read_text("utf-8")], ids=lambda p: p.name
+)
 def test_manual_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
