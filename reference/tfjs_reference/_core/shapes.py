@@ -46,6 +46,12 @@ def positions(shape: Sequence[int]) -> Iterator[Shape]:
     return iter(()) if 0 in shape else itertools.product(*map(range, shape))
 
 
+def offsets(shape: Sequence[int], strides: Sequence[int], start: int = 0) -> Iterator[int]:
+    """The flat position `start + index · strides` for every index into `shape`, in order."""
+    steps = ([i * stride for i in range(size)] for size, stride in zip(shape, strides, strict=True))
+    return iter(()) if 0 in shape else map(sum, itertools.product([start], *steps))
+
+
 def around(shape: Sequence[int], axis: int) -> tuple[int, int, int]:
     """View a shape as [everything before `axis`, `axis`, everything after]."""
     return prod(shape[:axis]), shape[axis], prod(shape[axis + 1 :])

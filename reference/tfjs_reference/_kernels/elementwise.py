@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .._core.shapes import broadcast_strides, positions
+from .._core.shapes import broadcast_strides, offsets
 from .._core.types import Shape
 from .._specs.elementwise import Elementwise
 from .registry import Array, kernel
@@ -14,11 +14,7 @@ def stretched(x: Array, shape: Shape) -> Iterable[Any]:
     """The values of `x`, repeated along the axes that it lacks or has with size 1."""
     if x.shape == shape:
         return x.values
-    strides = broadcast_strides(x.shape, shape)
-    return (
-        x.values[sum(i * stride for i, stride in zip(index, strides, strict=True))]
-        for index in positions(shape)
-    )
+    return (x.values[at] for at in offsets(shape, broadcast_strides(x.shape, shape)))
 
 
 @kernel(Elementwise)

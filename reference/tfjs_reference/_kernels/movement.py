@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from math import prod
+from operator import mul
 from typing import Any
 
-from .._core.shapes import around, positions
+from .._core.shapes import around, offsets, positions, strides_of
 from .._core.types import Shape
 from .._specs.movement import (
     CheckIndices,
@@ -31,21 +32,21 @@ def transpose(spec: Transpose, x: Array) -> Iterator[Any]:
         yield x[[index[axis] for axis in inverse]]
 
 
-def _stepped(index: Shape, spec: Slice | Unslice) -> Shape:
-    return tuple(b + i * step for b, i, step in zip(spec.begin, index, spec.steps, strict=True))
+def _stepped(part: Shape, whole: Shape, spec: Slice | Unslice) -> Iterator[int]:
+    """Where each value of a slice lies in the whole: at `begin + index * step` on each axis."""
+    strides = strides_of(whole)
+    return offsets(part, list(map(mul, spec.steps, strides)), sum(map(mul, spec.begin, strides)))
 
 
 @kernel(Slice)
 def take_slice(spec: Slice, x: Array) -> Iterator[Any]:
-    for index in positions(spec.shape):
-        yield x[_stepped(index, spec)]
+    return (x.values[at] for at in _stepped(spec.shape, x.shape, spec))
 
 
 @kernel(Unslice)
 def unslice(spec: Unslice, x: Array) -> Iterator[Any]:
-    placed = {_stepped(index, spec): x[index] for index in positions(x.shape)}
-    for index in positions(spec.shape):
-        yield placed.get(index, 0)
+    placed = dict(zip(_stepped(x.shape, spec.shape, spec), x.values, strict=True))
+    return (placed.get(at, 0) for at in range(prod(spec.shape)))
 
 
 @kernel(Tile)
@@ -80,6 +81,12 @@ def mirror_pad(spec: MirrorPad, x: Array) -> Iterator[Any]:
 
 @kernel(Concat)
 def concat(spec: Concat, *parts: Array) -> Iterator[Any]:
+    if spec.dtype == "string" and sum(bool(part.values) for part in parts) > 1:
+        # tfjs joins strings as text, and models that split text into bytes depend on the loss.
+        for part in parts:
+            part.values = [
+                s if s.isascii() else s.decode("utf-8-sig", "replace").encode() for s in part.values
+            ]
     for row in range(prod(spec.shape[: spec.axis])):
         for part in parts:
             width = prod(part.shape[spec.axis :])

@@ -50,10 +50,14 @@ def power(base: float, exponent: float) -> float:
 def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     """JavaScript orders strings by their UTF-16 code units."""
 
-    def key(value: Any) -> Any:
-        return value.decode(errors="replace").encode("utf-16-be") if type(value) is bytes else value
+    def key(value: bytes) -> bytes:
+        return value.decode(errors="replace").encode("utf-16-be")
 
-    return lambda a, b: compare(key(a), key(b))
+    def ordered(a: Any, b: Any) -> bool:
+        same_either_way = type(a) is not bytes or (a.isascii() and b.isascii())
+        return compare(a, b) if same_either_way else compare(key(a), key(b))
+
+    return ordered
 
 
 RULES: dict[str, Callable[..., Any]] = {

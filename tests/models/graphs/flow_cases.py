@@ -299,6 +299,14 @@ def shapes_that_depend_on_data(g):
 
 
 @case
+def bytes_of_text_joined_and_hashed(g):
+    single_bytes = g.StringSplit(g.input("text", STRING), np.array("")) + ":1"
+    padded = g.ConcatV2(single_bytes, ["", "\ufeffa"], 0, N=2)
+    runs = [{"text": np.array([text])} for text in ("aé日", "")]
+    return [g.StringToHashBucketFast(padded, num_buckets=1000)], runs
+
+
+@case
 def strings_among_numbers(g):
     best = g.ArgMax(g.Softmax(g.Neg(g.input("x"))), -1)
     labels = g.GatherNd(g.Reshape(g.input("names", STRING), [-1]), g.ExpandDims(best, 1))
