@@ -21,7 +21,7 @@ from . import (
     op,
 )
 from ._differences import INEXACT_INT32, exceeds_float32
-from .pooling import images
+from ._windows import images
 
 
 def _new_size(d: Draw, low: int = 1) -> list[int]:
