@@ -14,7 +14,7 @@ from tfjs_reference._gradients.registry import RULES
 
 # These pass the gradient over a rounding, as tfjs does; test_gradients.py has their values.
 NOT_SLOPES = {"grads/floor_div", "grads/cast"}
-TESTED_BY_VALUE = {"floor_div", "to_float32", "to_int32", "to_bool", "complex_abs", "Custom"}
+TESTED_BY_VALUE = {"floor_div", "to_float32", "to_int32", "to_bool", "complex_abs", "cast", "Custom"}
 OPS = [op for op in op_families(["grads/*"]) if op not in NOT_SLOPES]
 
 
@@ -62,6 +62,13 @@ def second_order(f):
     return weighted
 
 
+def averages_over_padding(case):
+    """There the gradient is tfjs's, and not the slope; test_gradients.py has its values."""
+    call = case.program.function.args[0].body.bindings["y"]
+    averages = case.op.startswith("grads/avg_pool") or "avg" in map(str, call.args[2:3])
+    return averages and call.args[3] != "valid"
+
+
 @functools.cache
 def rules_checked_by(op):
     used = set()
@@ -71,6 +78,7 @@ def rules_checked_by(op):
     )
     @given(cases(op), st.integers(0, 999))
     def check(case, seed):
+        assume("pool" not in op or not averages_over_padding(case))
         random = np.random.default_rng(seed)
         f = ModuleSide(tf).evaluate(case.program.function.args[0], {})
         # Drawn values are often equal or whole, which puts them on ties and jumps.
@@ -109,6 +117,20 @@ def test_the_gradient_is_the_slope(op):
 def test_every_rule_is_checked():
     unchecked = RULES.keys() - set().union(*map(rules_checked_by, OPS))
     assert {rule or spec.__name__ for spec, rule in unchecked} <= TESTED_BY_VALUE
+
+
+@pytest.mark.parametrize("pad", ["same", 2, [[0, 0], [0, 3], [1, 0], [0, 0]]], ids=str)
+def test_the_gradient_of_a_padded_average_has_a_slope_of_its_own(pad):
+    def pooled(x):
+        return tf.avg_pool(x, 2, 2, pad)
+
+    def backward(dy):
+        return tf.grad(pooled)(tf.ones([3, 5, 2]), dy) * tf.range(0, 30).as3d(3, 5, 2)
+
+    random = np.random.default_rng(0)
+    shape = pooled(tf.ones([3, 5, 2])).shape
+    for _ in range(5):
+        check_slopes(backward, [random.random(shape, np.float32)], random)
 
 
 @pytest.mark.parametrize("factor", [0, -1, 1.02])

@@ -52,6 +52,37 @@ def test_right_where_tfjs_fails_or_is_wrong(tf, f, x, expected):
     assert_close(tf.grad(f)(x), expected)
 
 
+@pytest.mark.parametrize(
+    ("f", "shape", "expected"),
+    [
+        (lambda tf, x: tf.max_pool3d(x, [1, 2, 1], 1, "valid"), [1, 2, 1, 1], [0, 1]),
+        (lambda tf, x: tf.max_pool(x, 2, 2, 0, "ceil"), [3, 3, 1], [0, 0, 0, 0, 1, 2, 0, 3, 4]),
+        (lambda tf, x: tf.image.resize_bilinear(x, [1, 4], False, True), [1, 2, 1], [3.25, 6.75]),
+        (lambda tf, x: tf.image.resize_nearest_neighbor(x, [1, 2]), [2, 1, 1, 1], [3, 7]),
+        (lambda tf, x: tf.image.resize_nearest_neighbor(x, [3, 1], True), [1, 1, 1], [6]),
+        (lambda tf, x: tf.dilation2d(x, [[[0]]], 1, 1), [1, 1, 1], [5]),
+        (lambda tf, x: tf.conv1d(x, [[[2]], [[3]]], 1, "valid", "NWC", 2), [3, 1], [2, 0, 3]),
+        (lambda tf, x: tf.mat_mul([[[1]], [[10]]], x), [1, 1], [21]),
+        (lambda tf, x: tf.batch_norm(x, [0], [4], variance_epsilon=0), [2, 1], [0.5, 1]),
+        (lambda tf, x: tf.gather(x, [[0], [1]], 1, 1), [2, 2], [1, 0, 0, 2]),
+        (lambda tf, x: tf.split(x, 1)[0], [2], [1, 2]),
+    ],
+)
+def test_right_on_windows_and_batches_where_tfjs_is_not(tf, f, shape, expected):
+    """The input and the output's gradient both count up from 1."""
+
+    def counting(shape):
+        return tf.range(1, math.prod(shape) + 1).reshape(shape)
+
+    x = counting(shape)
+    assert_close(tf.grad(lambda x: f(tf, x))(x, counting(f(tf, x).shape)).flatten(), expected)
+
+
+def test_average_pooling_divides_by_the_whole_window_as_in_tfjs(tf):
+    dx = tf.grad(lambda x: x.avg_pool([1, 2], 2, "same"))(tf.ones([1, 3, 1]))
+    assert dx.data() == [0.5, 0.5, 0.5]
+
+
 def test_higher_orders_pass_through_outputs(tf):
     assert_close(tf.grad(tf.grad(tf.grad(tf.exp)))([1]), [math.e])
     assert_close(tf.grad(tf.grad(lambda x: x.tanh() * x))([1]), [0.20024864])
@@ -59,6 +90,7 @@ def test_higher_orders_pass_through_outputs(tf):
 
 def test_the_modulus_has_a_gradient_in_the_real_part(tf):
     assert_close(tf.grad(tf.abs)(tf.complex([3, 0], [4, 0])), [0.6, 0])
+    assert_close(tf.grad(lambda x: x.cast("complex64").abs())([-2, 3]), [-1, 1])
 
 
 def test_log_softmax_does_not_overflow(tf):
@@ -71,6 +103,22 @@ def test_an_op_without_a_gradient_refuses_by_name(tf, name):
     f = op if name == "cumprod" else lambda x: op(x, x)
     with pytest.raises(tf.TfjsError, match=f"^grad: {name} .*has no gradient"):
         tf.grad(f)([1, 2])
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("topk", lambda tf, x: tf.topk(x).values),
+        ("gather_nd", lambda tf, x: tf.gather_nd(x, [[0]])),
+        ("scatter_nd", lambda tf, x: tf.scatter_nd([[0], [1]], x, [2])),
+        ("diag", lambda tf, x: tf.diag(x)),
+        ("rfft", lambda tf, x: tf.spectral.rfft(x).abs()),
+        ("transform", lambda tf, x: tf.image.transform(x.as4d(1, 1, 2, 1), tf.eye(1, 8))),
+    ],
+)
+def test_other_families_refuse_by_name(tf, name, call):
+    with pytest.raises(tf.TfjsError, match=f"^grad: {name} .*has no gradient"):
+        tf.grad(lambda x: call(tf, x))([1, 2])
 
 
 def test_only_what_leads_from_x_to_y_is_differentiated(tf):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._values import DEFAULT, Call, TensorData, Value
+from .._values import DEFAULT, Call, TensorData, Value, tensors_in
 from ._draw import Draw
 
 
@@ -15,20 +15,93 @@ def _array(argument: Value) -> Value:
     return argument.array if isinstance(argument, TensorData) else argument
 
 
+def _above_one(sizes: Any) -> bool:
+    return sizes is not None and bool(np.max(sizes) > 1)
+
+
 def _broadcasts(a: Any, b: Any, *_: Any) -> bool:
     return np.shape(a) != np.shape(b)
 
 
-# From a call's arguments, with arrays for tensors and None for defaults.
-_FAULTS: dict[str, tuple[str, Callable[..., Any]]] = {
-    "maximum minimum squared_difference prelu": ("a broadcast is summed back", _broadcasts),
-    "cumsum": ("along any axis", lambda x, axis=None, *_: (axis or 0) != np.ndim(x) - 1),
-    "mirror_pad": ("the mirrored copies count", lambda x, paddings, *_: np.any(paddings)),
-}
+def _stacks_differ(a: Any, b: Any, *_: Any) -> bool:
+    return np.shape(a)[:-2] != np.shape(b)[:-2]
+
+
+def _rounds(rounding: Any) -> bool:
+    return rounding in ("round", "ceil")
+
+
+def _is_oblong(sizes: Any) -> bool:
+    """Whether the last two of some sizes differ. One number stands for all."""
+    return len(set(np.ravel(sizes)[-2:])) > 1
+
+
+def _has_oblong_image(x: Any, *_: Any) -> bool:
+    return _is_oblong(np.shape(x)[:-1])
+
+
+def _is_resized_batch(x: Any, size: Any, *_: Any) -> bool:
+    return np.ndim(x) == 4 and len(x) > 1 and tuple(size) != np.shape(x)[1:3]
+
+
+def _is_padded(pad: Any) -> bool:
+    return not isinstance(pad, str) and bool(np.any(pad))
+
+
+def _batched_gather(x: Any, indices: Any, axis: Any = None, batch_dims: Any = None) -> bool:
+    return bool(batch_dims) or (axis or 0) < 0
+
+
+def _odd_statistics(x: Any, mean: Any, *_: Any) -> bool:
+    return np.shape(mean) not in (np.shape(x), np.shape(x)[-1:]) or np.ndim(x) > 4
+
+
+def _is_not_a_distribution(labels: Any, *_: Any) -> bool:
+    return not np.allclose(np.sum(labels, -1), 1, 1e-6, 0) or np.ndim(labels) > 2
+
+
+def _one_part(x: Any, sizes: Any, *_: Any) -> bool:
+    return bool(sizes == 1 or np.shape(sizes) == (1,))
+
+
+# From a call's arguments, padded with None, with arrays for tensors and None for defaults.
+_FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
+    ("maximum minimum squared_difference prelu", "a broadcast is summed back", _broadcasts),
+    ("mat_mul", "a broadcast is summed back", _stacks_differ),
+    ("cumsum", "along any axis", lambda x, axis, *_: (axis or 0) != np.ndim(x) - 1),
+    ("prod", "along any axes", lambda x, axis, *_: axis is not None and np.any(np.less(axis, 0))),
+    ("mirror_pad", "the mirrored copies count", lambda x, paddings, *_: np.any(paddings)),
+    ("tile", "at any rank", lambda x, *_: not 1 <= np.ndim(x) <= 4),
+    ("broadcast_to", "at any rank", lambda x, shape, *_: len(shape) > 4),
+    ("split", "into one part", _one_part),
+    ("unstack", "into one part", lambda x, axis, *_: np.shape(x)[axis or 0] == 1),
+    ("gather", "with batch axes, or a negative axis", lambda *a: _batched_gather(*a[:4])),
+    ("cast", "complex arithmetic has none", lambda x, dtype, *_: dtype == "complex64"),
+    ("losses.softmax_cross_entropy", "for any labels", _is_not_a_distribution),
+    ("batch_norm", "for statistics of any shape", _odd_statistics),
+    ("max_pool avg_pool", "with any rounding", lambda *a: _rounds(a[4])),
+    ("pool", "with any rounding", lambda *a: _rounds(a[6])),
+    ("conv1d conv2d", "with dilations or rounding", lambda *a: _above_one(a[5]) or _rounds(a[6])),
+    ("conv3d depthwise_conv2d", "with dilations", lambda *a: _above_one(a[5])),
+    ("batch_norm", "without an offset or a scale", lambda *a: a[3] is None or a[4] is None),
+    ("max_pool3d", "for any window", lambda x, window, *_: _is_oblong(window)),
+    ("dilation2d", "where a window covers only padding", lambda *a: _is_padded(a[3])),
+    ("image.resize_bilinear", "for images that are not square", _has_oblong_image),
+    ("image.resize_nearest_neighbor", "for a batch", _is_resized_batch),
+    ("image.resize_bilinear image.resize_nearest_neighbor", "with half pixels", lambda *a: a[3]),
+]
+
+
+def hangs_tfjs(program: Call) -> bool:
+    """With aligned corners, tfjs looks for the copies of a lone row or column without end."""
+    if program.op != "image.resize_nearest_neighbor":
+        return False
+    return program.args[2:3] == (True,) and 1 in program.args[0].shape[-3:-1]
 
 
 def note_differences(d: Draw, program: Call) -> None:
     args = [None if argument is DEFAULT else _array(argument) for argument in program.args]
-    for names, (reason, applies) in _FAULTS.items():
-        if program.op in names.split():
-            d.differs(f"the gradient of {program.op}: {reason}", applies(*args))
+    d.differs("an empty tensor has a gradient", any(not x.size for x in tensors_in(program)))
+    for names, reason, applies in _FAULTS:
+        if program.op in names.split() and "malformed" not in d._marks:
+            d.differs(f"the gradient of {program.op}: {reason}", applies(*args, *[None] * 8))

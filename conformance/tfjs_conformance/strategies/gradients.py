@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import contextlib
 
+from hypothesis import assume
+
 from .._values import Value
 from . import (
+    DEFAULT,
     MODERATE,
     Apply,
     Arguments,
@@ -23,7 +26,7 @@ from . import (
     map_tensors,
     op,
 )
-from ._gradient_differences import note_differences
+from ._gradient_differences import hangs_tfjs, note_differences
 
 # The ops, by the positions or keywords of the arguments that are differentiated.
 _ARGUMENTS: dict[tuple[int | str, ...], str] = {
@@ -33,17 +36,19 @@ _ARGUMENTS: dict[tuple[int | str, ...], str] = {
         clip_by_value elu leaky_relu log_sigmoid log_softmax relu relu6 selu sigmoid softmax
         softplus step sum mean prod max min log_sum_exp arg_max arg_min cumsum norm moments
         reshape transpose tile broadcast_to slice reverse gather pad mirror_pad concat stack split
-        unstack add_n zeros_like ones_like
         unsorted_segment_sum space_to_batch_nd batch_to_space_nd
+        unstack add_n zeros_like ones_like clone expand_dims max_pool avg_pool max_pool3d avg_pool3d
+        pool local_response_normalization image.resize_bilinear image.resize_nearest_neighbor
     """,
     (0, 1): """
         add sub mul div floor_div mod pow atan2 squared_difference maximum minimum prelu
-        greater_equal
+        greater_equal dilation2d
     """,
     (1,): """
         losses.huber_loss losses.log_loss losses.sigmoid_cross_entropy losses.softmax_cross_entropy
     """,
     (1, 2): "where",
+    (0, 1, 2, 3, 4): "batch_norm",
 }
 _DIFFERENTIATED = {name: keys for keys, names in _ARGUMENTS.items() for name in names.split()}
 _POSITIVE = between(0.25, 4)
@@ -51,6 +56,7 @@ _DOMAINS: dict[tuple[str, int | str], Values] = {
     **{(name, 0): between(-0.9, 0.9) for name in ("acos", "asin", "atanh", "tan")},
     **{(name, 0): _POSITIVE for name in ("log", "log1p", "reciprocal", "rsqrt", "sqrt", "pow")},
     **{(name, 1): _POSITIVE for name in ("div", "floor_div", "mod", "atan2")},
+    ("batch_norm", 2): _POSITIVE,
     ("acosh", 0): between(1.25, 4),
     ("prod", 0): between(-1.25, 1.25),
     ("losses.log_loss", 1): between(0.1, 0.9),
@@ -68,7 +74,7 @@ def _with_names(d: Draw, name: str, program: Call, inputs: dict[str, TensorData]
             inputs[f"x{len(inputs)}"] = d.tensor(x.shape, values=values, exact=True)
             return Name(f"x{len(inputs) - 1}")
 
-        if key not in _DIFFERENTIATED[name] or argument is None:
+        if key not in _DIFFERENTIATED[name] or argument is None or argument is DEFAULT:
             return argument
         with contextlib.suppress(TypeError, ValueError):
             argument = TensorData(argument)  # Plain numbers, where there is no tensor yet.
@@ -85,10 +91,18 @@ def _weighted(y: Value) -> Let:
     return Let({"y": y}, call("mul", Name("y"), factors))
 
 
+@op("grads/one_hot")
+def _one_hot_gradient(d: Draw) -> Arguments:
+    y = call("one_hot", call("cast", Name("x"), "int32"), d.size(2, 5), 1, 0, "float32")
+    x = d.tensor(d.shape((1, 2), 1, 12), values=between(0, 4), exact=True)
+    return Apply(call("grads", Function(["x"], _weighted(y))), [[x]])
+
+
 @op(*(f"grads/{name}" for name in _DIFFERENTIATED))
 def _gradient(d: Draw) -> Arguments:
     name = d.variant
     drawn = draw_program(d, name)
+    assume(not hangs_tfjs(drawn))
     inputs: dict[str, TensorData] = {}
     y = _with_names(d, name, drawn, inputs)
     note_differences(d, drawn)
