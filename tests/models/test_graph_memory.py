@@ -6,8 +6,8 @@ import sys
 
 import numpy as np
 import pytest
-import tfjs_wasm
 
+import tfjs_wasm
 from models.graphs import flow_cases
 from models.graphs.builder import Graph, wave
 from tfjs_wasm._runtime.runtime import runtime

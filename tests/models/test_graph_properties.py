@@ -4,11 +4,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import tfjs_reference
-import tfjs_wasm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tfjs_reference
+import tfjs_wasm
 from models.graphs.builder import FLOAT, INT, Graph, wave
 from models.graphs.flow_cases import cell
 

@@ -17,7 +17,6 @@ def _concat(d: Draw) -> Arguments:
     axis, dtype = d.integer(0, len(shape) - 1), d.dtype(ALL_DTYPES)
     sizes = [shape[axis], *(d.size(high=9) for _ in range(d.choice(1, 2, 0, 4)))]
     parts = [d.tensor([*shape[:axis], size, *shape[axis + 1 :]], dtype) for size in sizes]
-    note_raw_bytes(d)
     _note_empty_complex(d)
     d.differs(ONE_BIT, parts[0].dtype == "bool" and any(x.dtype != "bool" for x in parts))
     if d.op == "concat1d":
@@ -29,7 +28,6 @@ def _concat(d: Draw) -> Arguments:
 def _stack(d: Draw) -> Arguments:
     shape, dtype = d.shape((0, 5), max_elements=1100), d.dtype(ALL_DTYPES)
     parts = [d.tensor(shape, dtype) for _ in range(d.choice(1, 2, 2, 3, 5, 0))]
-    note_raw_bytes(d)
     _note_empty_complex(d)
     return parts, d.optional(d.axis(len(shape) + 1))
 

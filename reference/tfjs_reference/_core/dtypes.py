@@ -48,7 +48,7 @@ def store(values: Iterable[Any], dtype: DType) -> MutableSequence[Any]:
         case "int32":
             return array("i", map(to_int32, values))
         case "bool":
-            return array("B", (to_int32(value) % 256 != 0 for value in values))
+            return array("B", (v if type(v) is bool else to_int32(v) % 256 != 0 for v in values))
         case "complex64":
             return [complex(to_float32(z.real), to_float32(z.imag)) for z in values]
         case "string":

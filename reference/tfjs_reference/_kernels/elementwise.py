@@ -1,6 +1,8 @@
 """Broadcasting a scalar rule over tensors."""
 
 from collections.abc import Iterable, Iterator
+from itertools import repeat
+from math import prod
 from typing import Any
 
 from .._core.shapes import broadcast_strides, offsets
@@ -14,11 +16,12 @@ def stretched(x: Array, shape: Shape) -> Iterable[Any]:
     """The values of `x`, repeated along the axes that it lacks or has with size 1."""
     if x.shape == shape:
         return x.values
+    if len(x.values) == 1:
+        return repeat(x.values[0], prod(shape))
     return (x.values[at] for at in offsets(shape, broadcast_strides(x.shape, shape)))
 
 
 @kernel(Elementwise)
 def elementwise(spec: Elementwise, *inputs: Array) -> Iterator[Any]:
-    rule = RULES[spec.rule]
-    for values in zip(*(stretched(x, spec.shape) for x in inputs), strict=True):
-        yield rule(*values, *spec.params)
+    operands = [stretched(x, spec.shape) for x in inputs]
+    return map(RULES[spec.rule], *operands, *map(repeat, spec.params))
