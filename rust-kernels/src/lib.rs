@@ -25,8 +25,8 @@ mod ranking;
 mod reduction;
 mod scatter;
 mod searching;
-mod spectral;
 mod sparse;
+mod spectral;
 
 /// The host finds kernels by name, so the order here is free.
 #[rustfmt::skip]

@@ -95,6 +95,7 @@ def _transposed(d: Draw) -> Arguments:
     for size, taps, step, pair in zip(sizes, spans, steps, pairs, strict=True):
         room = size - 1 if pad == "same" else size + sum(pair) - taps
         extra = {"ceil": step - 1, "round": step // 2}.get(mode, 0) if isinstance(mode, str) else 0
+        d.malformed("the window does not fit the output", room + step < 0)
         counts.append(max(0, (room + extra) // step + 1))
     inputs = d.size(1, max(1, _WORK // prod(window)))
     values = factor_values(d, prod(window) * inputs)

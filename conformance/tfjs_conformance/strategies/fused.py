@@ -3,7 +3,7 @@
 from math import prod
 from typing import Any
 
-from . import MODERATE, Arguments, Draw, call, op
+from . import DEFAULT, MODERATE, Arguments, Draw, call, op
 from .convolution import image_arguments
 from .matmul import product_arguments
 
@@ -18,6 +18,8 @@ def _finish(d: Draw, channels: int) -> dict[str, Any]:
         options["prelu_activation_weights"] = per_channel()
     if activation == "leakyrelu":
         options["leakyrelu_alpha"] = d.optional(d.real(-1, 2))
+        missing = options["leakyrelu_alpha"] is DEFAULT and "conv" in d.op
+        d.differs("leakyrelu_alpha is 0.2 by default", missing)
     return options
 
 

@@ -128,6 +128,11 @@ def conv2d(
             raise TfjsError(
                 f"prelu_activation_weights must have rank 0, 1 or 3, got {list(weights.shape)}"
             )
+        channels = y.shape[-3 if first else -1]
+        if weights.rank == 1 and weights.size not in (1, channels):
+            raise TfjsError(
+                f"prelu_activation_weights has {weights.size} values for {channels} channels"
+            )
     return _finish(tf, y, bias, activation, weights, leakyrelu_alpha, first)
 
 

@@ -127,7 +127,8 @@ impl Fourier {
 
     fn store(&self, out: &mut [f32], z: &[Complex]) {
         // Every input is a term of the first frequency, and doubles do not overflow here.
-        if (self.points > 1 || !self.halves.is_empty()) && !(z[0].real() + z[0].imag()).is_finite() {
+        if (self.points > 1 || !self.halves.is_empty()) && !(z[0].real() + z[0].imag()).is_finite()
+        {
             return out.fill(f32::NAN);
         }
         let (pairs, odd) = out.as_chunks_mut::<2>();
