@@ -75,6 +75,7 @@ conv3d = _tf.conv3d
 conv3d_transpose = _tf.conv3d_transpose
 cos = _tf.cos
 cosh = _tf.cosh
+cosine_window = _tf.cosine_window
 cumprod = _tf.cumprod
 cumsum = _tf.cumsum
 custom_grad = _tf.custom_grad
@@ -92,6 +93,7 @@ dot = _tf.dot
 dropout = _tf.dropout
 einsum = _tf.einsum
 elu = _tf.elu
+enclosing_power_of_two = _tf.enclosing_power_of_two
 ensure_shape = _tf.ensure_shape
 equal = _tf.equal
 erf = _tf.erf
@@ -258,6 +260,7 @@ unique = _tf.unique
 unsorted_segment_sum = _tf.unsorted_segment_sum
 unstack = _tf.unstack
 upper_bound = _tf.upper_bound
+util = _tf.util
 value_and_grad = _tf.value_and_grad
 value_and_grads = _tf.value_and_grads
 variable = _tf.variable
@@ -339,6 +342,7 @@ __all__ = [
     "conv3d_transpose",
     "cos",
     "cosh",
+    "cosine_window",
     "cumprod",
     "cumsum",
     "custom_grad",
@@ -356,6 +360,7 @@ __all__ = [
     "dropout",
     "einsum",
     "elu",
+    "enclosing_power_of_two",
     "ensure_shape",
     "equal",
     "erf",
@@ -524,6 +529,7 @@ __all__ = [
     "unsorted_segment_sum",
     "unstack",
     "upper_bound",
+    "util",
     "value_and_grad",
     "value_and_grads",
     "variable",

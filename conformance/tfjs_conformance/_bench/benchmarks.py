@@ -104,6 +104,12 @@ def _indexing() -> Iterator[Benchmark]:
     ordered = Input([10_000], arrange=np.sort)
     yield b("search_sorted/100k", ordered, floats(100_000), numpy=lambda x, y: x.searchsorted([y]))
     yield b("unique/100k", indices(100_000, below=1000))
+    yield b("unique/100k-distinct", floats(100_000))
+    yield b("topk/sort-10k", floats(10_000), 10_000)
+    yield b("argwhere/250k", Input([500, 500], "bool"), numpy=np.argwhere)
+    yield b("sparse_to_dense/100k", indices(100_000, 2, below=1000), floats(100_000), [1000, 1000])
+    yield b("space_to_batch_nd/56x56x128", FEATURES, [2, 2], [[2, 2], [2, 2]])
+    yield b("batch_to_space_nd/30x30x128", floats(4, 30, 30, 128), [2, 2], [[2, 2], [2, 2]])
 
 
 def _matrices() -> Iterator[Benchmark]:
@@ -202,7 +208,14 @@ def _others() -> Iterator[Benchmark]:
     b = _in("random")
     yield b("random_uniform/250k", [500, 500], 0, 1, "float32", 1)
     yield b("random_normal/250k", [500, 500], 0, 1, "float32", 1)
+    yield b("truncated_normal/250k", [500, 500], 0, 1, "float32", 1)
+    yield b("random_gamma/100k", [100_000], 2, 1, "float32", 1)
+    yield b("multinomial/32x1000", floats(32, 1000, low=0, high=0.002), 100, 1, True)
     b = _in("sparse")
+    entries = indices(50_000, 2, below=20_000), floats(50_000), [20_000, 20_000]
+    yield b("sparse.sparse_fill_empty_rows/50k", *entries, 0)
+    yield b("sparse.sparse_reshape/50k", entries[0], entries[2], [400, 1000, 1000])
+    yield b("ragged_range/5k-rows", floats(5000), floats(5000, low=10, high=50), 1)
     segments = Input([4000], "int32", 0, 500, np.sort)
     yield b(
         "sparse.sparse_segment_sum/rows", floats(1000, 128), indices(4000, below=1000), segments

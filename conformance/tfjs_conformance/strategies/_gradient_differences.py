@@ -64,6 +64,10 @@ def _one_part(x: Any, sizes: Any, *_: Any) -> bool:
     return bool(sizes == 1 or np.shape(sizes) == (1,))
 
 
+def _has_other_ids(x: Any, ids: Any, segments: int, *_: Any) -> bool:
+    return np.shape(ids) != np.shape(x)[:1] or bool(np.any(np.asarray(ids) >= segments))
+
+
 # From a call's arguments, padded with None, with arrays for tensors and None for defaults.
 _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("maximum minimum squared_difference prelu", "a broadcast is summed back", _broadcasts),
@@ -73,6 +77,7 @@ _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("mirror_pad", "the mirrored copies count", lambda x, paddings, *_: np.any(paddings)),
     ("tile", "at any rank", lambda x, *_: not 1 <= np.ndim(x) <= 4),
     ("broadcast_to", "at any rank", lambda x, shape, *_: len(shape) > 4),
+    ("unsorted_segment_sum", "for any ids", _has_other_ids),
     ("split", "into one part", _one_part),
     ("unstack", "into one part", lambda x, axis, *_: np.shape(x)[axis or 0] == 1),
     ("gather", "with batch axes, or a negative axis", lambda *a: _batched_gather(*a[:4])),

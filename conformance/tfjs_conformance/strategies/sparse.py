@@ -80,7 +80,9 @@ def _ragged_to_tensor(d: Draw) -> Arguments:
     shape = [d.choice(-1, d.integer(1, 4), d.integer(0, 6)) for _ in range(len(levels) + 1)]
     kinds = [d.choice("ROW_SPLITS", "VALUE_ROWIDS") for _ in levels]
     partitions = [
-        integers(splits if kind == "ROW_SPLITS" else np.arange(len(splits) - 1).repeat(np.diff(splits)))
+        integers(
+            splits if kind == "ROW_SPLITS" else np.arange(len(splits) - 1).repeat(np.diff(splits))
+        )
         for kind, splits in zip(kinds, levels, strict=True)
     ]
     if (kinds[0] == "VALUE_ROWIDS") != d.rarely():

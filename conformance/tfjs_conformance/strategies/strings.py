@@ -6,7 +6,9 @@ from . import Arguments, Draw, TensorData, op
 from .sparse import integers, row_splits
 
 _PIECES = ("a", "b", " ", ",", "ab", "1", "  ", "\n", "é", "日", "😀", "A_", "-", "\xa0", "$", "]")
-_ATOMS = r"a b \s \S \d \w \W . [ab] [^a] [a-z] [\s,] [^\S\n] [\w-] [] [^] \x61 \u00e9 é \n \$ \p ] {"
+_ATOMS = (
+    r"a b \s \S \d \w \W . [ab] [^a] [a-z] [\s,] [^\S\n] [\w-] [] [^] \x61 \u00e9 é \n \$ \p ] {"
+)
 _ANCHORS = ("^", "$", r"\b", r"\B", "(?=a)", "(?!a)", "(?<=a)", "(?<! )")
 _REPEATS = ("", "", "", "+", "*", "?", "{2}", "{1,2}", "+?", "*?", "{,2}")
 _REWRITES = ("", "x", "$1", "$2", "$&", "$$", "$`", "$'", "$<word>", "$01", "$10", "$0", r"\1", "é")

@@ -49,7 +49,9 @@ from . import strings as _strings
 from . import suppression as _suppression
 from . import train as _train
 from . import unary as _unary
+from . import util as _util
 from . import warping as _warping
+from . import windows as _windows
 
 
 class Browser(Namespace):
@@ -162,6 +164,24 @@ class Train(Namespace):
         self.rmsprop = bind(tf, _train.rmsprop)
 
 
+class Util(Namespace):
+    def __init__(self, tf: "Ops") -> None:
+        self.size_from_shape = bind(tf, _util.size_from_shape)
+        self.compute_strides = bind(tf, _util.compute_strides)
+        self.arrays_equal = bind(tf, _util.arrays_equal)
+        self.assert_shapes_match = bind(tf, _util.assert_shapes_match)
+        self.flatten = bind(tf, _util.flatten)
+        self.clamp = bind(tf, _util.clamp)
+        self.dist_squared = bind(tf, _util.dist_squared)
+        self.rand_uniform = bind(tf, _util.rand_uniform)
+        self.shuffle = bind(tf, _util.shuffle)
+        self.shuffle_combo = bind(tf, _util.shuffle_combo)
+        self.create_shuffled_indices = bind(tf, _util.create_shuffled_indices)
+        self.encode_string = bind(tf, _util.encode_string)
+        self.decode_string = bind(tf, _util.decode_string)
+        self.now = bind(tf, _util.now)
+
+
 class Ops(Engine):
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
@@ -177,6 +197,7 @@ class Ops(Engine):
         self.spectral = Spectral(self)
         self.string = String(self)
         self.train = Train(self)
+        self.util = Util(self)
 
     relu = _activations.relu
     relu6 = _activations.relu6
@@ -403,3 +424,5 @@ class Ops(Engine):
     is_inf = _unary.is_inf
     is_finite = _unary.is_finite
     erf = _unary.erf
+    cosine_window = _windows.cosine_window
+    enclosing_power_of_two = _windows.enclosing_power_of_two

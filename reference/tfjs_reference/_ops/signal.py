@@ -9,7 +9,7 @@ from .._core import arguments, dtypes
 from .._core.errors import TfjsError, TfjsTypeError
 from .._core.tensor import Tensor
 from .._core.types import TensorLike
-from .._specs.signal import CosineWindow, Frame
+from .._specs.signal import Frame
 
 if TYPE_CHECKING:
     from .namespace import Ops
@@ -18,18 +18,13 @@ NAMESPACE = "signal"
 __all__ = ["hann_window", "hamming_window", "frame", "stft"]
 
 
-def _cosine_window(tf: Ops, window_length: int, offset: float, scale: float) -> Tensor:
-    length = arguments.integer(window_length, "window_length", 0)
-    return tf.run(CosineWindow((length,), "float32", length - length % 2, offset, scale))
-
-
 def hann_window(tf: Ops, window_length: int) -> Tensor:
     """A raised cosine: periodic at even lengths, symmetric at odd ones, and NaN at length 1.
 
     >>> tf.signal.hann_window(4)
     Tensor([0, 0.5, 1, 0.5], dtype=float32)
     """
-    return _cosine_window(tf, window_length, 0.5, 0.5)
+    return tf.cosine_window(window_length, 0.5, 0.5)
 
 
 def hamming_window(tf: Ops, window_length: int) -> Tensor:
@@ -38,7 +33,7 @@ def hamming_window(tf: Ops, window_length: int) -> Tensor:
     >>> tf.signal.hamming_window(3)
     Tensor([0.08, 1, 0.08], dtype=float32)
     """
-    return _cosine_window(tf, window_length, 0.54, 0.46)
+    return tf.cosine_window(window_length, 0.54, 0.46)
 
 
 def frame(
