@@ -137,8 +137,9 @@ def decode_weights(
     """
     from .._models import weights
 
+    buffers: Any = weight_data if isinstance(weight_data, list | tuple) else [weight_data]
     try:
-        data = b"".join(weight_data if isinstance(weight_data, list | tuple) else [weight_data])
+        data = b"".join(buffers)
     except TypeError:
         shown = arguments.shown(weight_data)
         raise TfjsTypeError(f"weight_data must be bytes or a list of them, got {shown}") from None

@@ -11,8 +11,10 @@ from ..._core import limits
 from ..._core.errors import TfjsError
 from ..._core.tensor import Tensor
 
+# Imported for real so that mypy knows every op before it checks the tables of graph ops.
+from ..._ops.namespace import Ops
+
 if TYPE_CHECKING:
-    from ..._ops.namespace import Ops
     from .structure import Node
 
 

@@ -132,7 +132,8 @@ def _assign_frames(
             raise TfjsError(f"{readers[0].node} takes inputs from two different loops")
         return frame
 
-    for key in topological(steps, needs, _describe):
+    keys: Sequence[NodeStep | str] = steps
+    for key in topological(keys, needs, _describe):
         if isinstance(key, str):
             parent = innermost(enters[key])
             frames[key] = _Frame(key, (*parent.outer, parent))

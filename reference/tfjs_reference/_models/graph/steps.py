@@ -20,6 +20,8 @@ class Step(Protocol):
     def run(self, run: Run, values: Values) -> None:
         """Set `values` for all that the step writes."""
 
+    def __hash__(self) -> int: ...
+
 
 class Operands:
     """A list of values, of which some are constants and the rest are looked up."""

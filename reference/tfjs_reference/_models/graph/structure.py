@@ -173,14 +173,15 @@ def _parse_nodes(records: list[dict[str, Any]], parameters: list[str]) -> dict[s
     edges = {}
     for record in records:
         name = _name_of(record, "a node")
-        op, attrs, inputs = record.get("op"), record.get("attr") or {}, record.get("input") or []
-        if not (isinstance(op, str) and isinstance(attrs, dict) and isinstance(inputs, list)):
+        op, attrs, texts = record.get("op"), record.get("attr") or {}, record.get("input") or []
+        if not (isinstance(op, str) and isinstance(attrs, dict) and isinstance(texts, list)):
             raise TfjsError(f"node {name!r} needs an `op`, a list `input` and an object `attr`")
-        nodes[name], edges[name] = Node(name, op, attrs), inputs
+        nodes[name], edges[name] = Node(name, op, attrs), texts
     nodes.update({name: Node(name, "Placeholder") for name in parameters})
     for name, texts in edges.items():
         node = nodes[name]
-        inputs, controls = [], []
+        inputs: list[Ref] = []
+        controls: list[Ref] = []
         for text in texts:
             ref = find_ref(text.removeprefix("^"), nodes) if isinstance(text, str) else None
             if ref is None:

@@ -69,14 +69,12 @@ def _size(tf: Ops, c: Call) -> Tensor:
     return tf.scalar(len(c.resource(0, HashTable).contents[0]), "int32")
 
 
-OPS = {
-    name + version: Op(run, kind=Kind.STATEFUL)
-    for name, run in [
-        ("HashTable", _open),
-        ("InitializeTable", _fill),
-        ("LookupTableImport", _fill),
-        ("LookupTableFind", _find),
-        ("LookupTableSize", _size),
-    ]
-    for version in ("", "V2")
+_OPS = {
+    "HashTable": Op(_open, kind=Kind.STATEFUL),
+    "InitializeTable": Op(_fill, kind=Kind.STATEFUL),
+    "LookupTableImport": Op(_fill, kind=Kind.STATEFUL),
+    "LookupTableFind": Op(_find, kind=Kind.STATEFUL),
+    "LookupTableSize": Op(_size, kind=Kind.STATEFUL),
 }
+
+OPS = {name + version: op for name, op in _OPS.items() for version in ("", "V2")}

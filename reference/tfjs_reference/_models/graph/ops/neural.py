@@ -44,7 +44,8 @@ def _pooling(c: Call, axes: int) -> tuple[Tensor, Any, Any, Any]:
 
 def _epilogue(c: Call, bias_is_optional: bool) -> dict[str, Any]:
     """The keywords for what a fused op does after its product."""
-    first, activation, *_ = [*c.items("fused_ops", str), None, None]
+    fused: list[str | None] = [*c.items("fused_ops", str), None, None]
+    first, activation = fused[:2]
     extras: list[Tensor | None] = [*c.tensors(2), None, None]
     if first == "biasadd":
         needed = 2 if activation == "prelu" else 1
