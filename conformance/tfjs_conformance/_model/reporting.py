@@ -104,7 +104,7 @@ def add_outputs(
             f"{suspects[0].key} ({suspects[0].part.op})"
         )
     else:
-        cause = "every step agrees when run one by one, so the cause is in fusing or compiling them"
+        cause = "every step agrees, so it lies in compiling the steps or in picking the outputs"
     report.count("model", "outputs", impl, True)
     message = problem or explain(got, expected, limit)
     report.findings.append(Finding("model", "outputs", impl, message, {"Cause": cause}))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -90,9 +91,8 @@ class TraceWriter:
 
 def read_trace(path: Path, side: str) -> Trace:
     """Read the steps in the order in which they ran. Tensors with one id become one object."""
-    trace: Trace = {}
+    steps: list[tuple[Place, list[int], Step]] = []
     tensors: dict[object, TensorData | None] = {None: None}
-    turns: Counter[Place] = Counter()
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             if not line.endswith(b"\n"):
@@ -107,12 +107,15 @@ def read_trace(path: Path, side: str) -> Trace:
                 place = Place(tuple(map(str, record.get("scope", ()))), str(record["name"]))
                 outputs = [tensors[name] for name in record["outputs"]]
                 inputs = [tensors[name] for name in record["inputs"]] if "inputs" in record else None
-                trace[Key(place, turns[place])] = Step(outputs, inputs, tensors[record.get("mask")])
-                turns[place] += 1
-            except (ConformanceError, KeyError, TypeError) as error:
+                iteration = list(map(int, record.get("iteration", ())))
+                steps.append((place, iteration, Step(outputs, inputs, tensors[record.get("mask")])))
+            except (ValueError, KeyError, TypeError) as error:
                 cause = f"{error} is missing" if isinstance(error, KeyError) else error
                 raise ConformanceError(f"the trace of {side}, line {number}: {cause}") from None
-    return trace
+    counters: dict[Place, Iterator[int]] = defaultdict(itertools.count)
+    in_turn = sorted(range(len(steps)), key=lambda index: steps[index][1])
+    turns = {index: next(counters[steps[index][0]]) for index in in_turn}
+    return {Key(place, turns[index]): step for index, (place, _, step) in enumerate(steps)}
 
 
 def producers(trace: Trace) -> dict[Key, list[tuple[Key, int] | None]]:

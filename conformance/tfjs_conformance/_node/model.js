@@ -29,16 +29,18 @@ async function runModel(tf, topology, weights, inputs) {
 function traceWriter(tf, file) {
   const written = new Set();
   const idOf = (tensor) => {
-    if (!(tensor instanceof tf.Tensor) || tensor.isDisposed) return null;
+    const isAlive = tensor instanceof tf.Tensor && tf.engine().state.tensorInfo.has(tensor.dataId);
+    if (!isAlive || tensor.isDisposed) return null;
     const text = JSON.stringify(encode(tf, tensor));
     const id = crypto.createHash("sha256").update(text).digest("hex");
     if (!written.has(id)) fs.writeFileSync(file, `{"id":"${id}","tensor":${text}}\n`);
     written.add(id);
     return id;
   };
-  return (scope, name, inputs, outputs, mask) => {
+  return (scope, name, inputs, outputs, { mask, iteration } = {}) => {
     const ids = { inputs: Array.from(inputs, idOf), outputs: Array.from(outputs, idOf) };
-    fs.writeFileSync(file, `${JSON.stringify({ scope, name, ...ids, mask: idOf(mask) })}\n`);
+    const step = { scope, name, ...ids, mask: idOf(mask), iteration };
+    fs.writeFileSync(file, `${JSON.stringify(step)}\n`);
   };
 }
 
@@ -59,7 +61,9 @@ function watchGraph(model, note) {
     executor.checkTensorForDisposal = (key, node, tensors, context, ...rest) => {
       if (node.op !== "Const" && node.op !== "Placeholder") {
         const inputs = node.inputNames.map((text) => inputOf(text, tensors, context));
-        note(scope, node.name, inputs, tensors[key]);
+        // The turns of nested loops overlap in time, so their order must be spelled out.
+        const iteration = scope.length ? [] : context.currentContext.map((c) => c.iterationId);
+        note(scope, node.name, inputs, tensors[key], { iteration });
       }
       return original.call(executor, key, node, tensors, context, ...rest);
     };
@@ -71,13 +75,19 @@ function watchGraph(model, note) {
 
 function watchLayers(model, note, scope = []) {
   for (const layer of model.layers) {
-    const original = layer.call;
-    if (layer.layers) watchLayers(layer, note, [...scope, layer.name]);
+    // tfjs calls a layer again for each of its outputs. Only the first call is a step.
+    const [original, seen] = [layer.call, new Set()];
+    let isRepeat = false;
+    const noteOnce = (...step) => isRepeat || note(...step);
+    if (layer.layers) watchLayers(layer, noteOnce, [...scope, layer.name]);
     layer.call = (inputs, options) => {
       const given = [inputs, options?.initialState ?? []].flat();
       const [mask] = [options?.mask].flat();
+      const ids = given.map((x) => x.id).join();
+      isRepeat = seen.has(ids);
       const outputs = original.call(layer, inputs, options);
-      note(scope, layer.name, given, [outputs].flat(), mask);
+      if ([outputs].flat().length > 1) seen.add(ids);
+      noteOnce(scope, layer.name, given, [outputs].flat(), { mask });
       return outputs;
     };
   }

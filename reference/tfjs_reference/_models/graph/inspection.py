@@ -86,7 +86,8 @@ def watch(model: GraphModel, inputs: Any, note: Callable[..., None]) -> None:
             note(scope, node.name, [], [executor.weights[node.name]])
 
     def observe(node: Node, given: Sequence[Value], results: Sequence[Value]) -> None:
-        note(scopes[node], node.name, _tensors(given), _tensors(results))
+        if any(result is not None for result in results):
+            note(scopes[node], node.name, _tensors(given), _tensors(results))
 
     executor.execute(executor.feed(inputs), executor.output_refs(None), False, observe)
 

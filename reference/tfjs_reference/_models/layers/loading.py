@@ -45,7 +45,7 @@ def read_network(topology: dict[str, Any], reading: Reading) -> Network:
     options = Options(unwrap(topology.get("model_config", topology)), reading, "model")
     if options.class_name not in MODEL_CLASSES:
         raise TfjsError(
-            f"the model is of class {options.class_name}, whose computation is not in the file; "
+            f"the model is of class {options.class_name!r}, whose computation is not in the file; "
             "only Sequential and functional models can be loaded"
         )
     return Network(options)
