@@ -14,7 +14,15 @@ from tfjs_reference._gradients.registry import RULES
 
 # These pass the gradient over a rounding, as tfjs does; test_gradients.py has their values.
 NOT_SLOPES = {"grads/floor_div", "grads/cast"}
-TESTED_BY_VALUE = {"floor_div", "to_float32", "to_int32", "to_bool", "complex_abs", "cast", "Custom"}
+TESTED_BY_VALUE = {
+    "floor_div",
+    "to_float32",
+    "to_int32",
+    "to_bool",
+    "complex_abs",
+    "cast",
+    "Custom",
+}
 OPS = [op for op in op_families(["grads/*"]) if op not in NOT_SLOPES]
 
 
@@ -45,7 +53,9 @@ def check_slopes(f, arrays, random):
         assert (gradient.shape, gradient.dtype) == (arrays[which].shape, "float32")
         flat = gradient.numpy().ravel()
         # Most of a sparse gradient is zero, so its largest entry is always among those tried.
-        for index in [np.abs(flat).argmax(), *random.permutation(flat.size)[:3]] if flat.size else []:
+        for index in (
+            [np.abs(flat).argmax(), *random.permutation(flat.size)[:3]] if flat.size else []
+        ):
             assert is_a_slope(f, arrays, which, index, flat[index]), (which, index, flat[index])
 
 

@@ -242,7 +242,9 @@ def _training() -> Iterator[Benchmark]:
     conv = x, floats(3, 3, 16, 16), 1, "same"
     yield b("conv2d/gradient-28x28x16", *conv, mode="gradient")
     yield b("conv2d/filter-gradient-28x28x16", *conv, mode="filter gradient")
-    yield b("depthwise_conv2d/gradient-28x28x16", x, floats(3, 3, 16, 1), 1, "same", mode="gradient")
+    yield b(
+        "depthwise_conv2d/gradient-28x28x16", x, floats(3, 3, 16, 1), 1, "same", mode="gradient"
+    )
     yield b("avg_pool/gradient-28x28x16", x, 2, 2, "valid", mode="gradient")
     yield b("max_pool/gradient-28x28x16", x, 2, 2, "valid", mode="gradient")
     yield b("avg_pool/gradient-28x28x16", x, 3, 1, "same", mode="gradient")

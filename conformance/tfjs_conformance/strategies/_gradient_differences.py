@@ -49,7 +49,7 @@ def _is_padded(pad: Any) -> bool:
 
 
 def _batched_gather(x: Any, indices: Any, axis: Any = None, batch_dims: Any = None) -> bool:
-    return bool(batch_dims) or (axis or 0) < 0
+    return (batch_dims or 0) not in (0, 1) or (axis or 0) < 0
 
 
 def _odd_statistics(x: Any, mean: Any, *_: Any) -> bool:
@@ -58,6 +58,10 @@ def _odd_statistics(x: Any, mean: Any, *_: Any) -> bool:
 
 def _is_not_a_distribution(labels: Any, *_: Any) -> bool:
     return not np.allclose(np.sum(labels, -1), 1, 1e-6, 0) or np.ndim(labels) > 2
+
+
+def _has_odd_ids(x: Any, ids: Any, segments: int, *_: Any) -> bool:
+    return np.shape(ids) != np.shape(x)[:1] or bool(np.any(np.greater_equal(ids, segments)))
 
 
 def _one_part(x: Any, sizes: Any, *_: Any) -> bool:
@@ -71,7 +75,7 @@ def _has_other_ids(x: Any, ids: Any, segments: int, *_: Any) -> bool:
 # From a call's arguments, padded with None, with arrays for tensors and None for defaults.
 _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("maximum minimum squared_difference prelu", "a broadcast is summed back", _broadcasts),
-    ("mat_mul", "a broadcast is summed back", _stacks_differ),
+    ("mat_mul fused.mat_mul", "a broadcast is summed back", _stacks_differ),
     ("cumsum", "along any axis", lambda x, axis, *_: (axis or 0) != np.ndim(x) - 1),
     ("prod", "along any axes", lambda x, axis, *_: axis is not None and np.any(np.less(axis, 0))),
     ("mirror_pad", "the mirrored copies count", lambda x, paddings, *_: np.any(paddings)),
@@ -81,13 +85,25 @@ _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("split", "into one part", _one_part),
     ("unstack", "into one part", lambda x, axis, *_: np.shape(x)[axis or 0] == 1),
     ("gather", "with batch axes, or a negative axis", lambda *a: _batched_gather(*a[:4])),
+    ("unsorted_segment_sum", "for any ids", _has_odd_ids),
+    ("separable_conv2d", "with dilations", lambda *a: _above_one(a[5])),
     ("cast", "complex arithmetic has none", lambda x, dtype, *_: dtype == "complex64"),
     ("losses.softmax_cross_entropy", "for any labels", _is_not_a_distribution),
     ("batch_norm", "for statistics of any shape", _odd_statistics),
     ("max_pool avg_pool", "with any rounding", lambda *a: _rounds(a[4])),
     ("pool", "with any rounding", lambda *a: _rounds(a[6])),
-    ("conv1d conv2d", "with dilations or rounding", lambda *a: _above_one(a[5]) or _rounds(a[6])),
-    ("conv3d depthwise_conv2d", "with dilations", lambda *a: _above_one(a[5])),
+    (
+        "conv1d conv2d fused.conv2d",
+        "with dilations or rounding",
+        lambda *a: _above_one(a[5]) or _rounds(a[6]),
+    ),
+    (
+        "conv3d depthwise_conv2d fused.depthwise_conv2d",
+        "with dilations",
+        lambda *a: _above_one(a[5]),
+    ),
+    ("fused.conv2d", "with the channels first", lambda *a: a[4] == "NCHW"),
+    ("fused.depthwise_conv2d", "of one image", lambda x, *_: np.ndim(x) == 3),
     ("batch_norm", "without an offset or a scale", lambda *a: a[3] is None or a[4] is None),
     ("max_pool3d", "for any window", lambda x, window, *_: _is_oblong(window)),
     ("dilation2d", "where a window covers only padding", lambda *a: _is_padded(a[3])),
@@ -101,11 +117,18 @@ def hangs_tfjs(program: Call) -> bool:
     """With aligned corners, tfjs looks for the copies of a lone row or column without end."""
     if program.op != "image.resize_nearest_neighbor":
         return False
-    return program.args[2:3] == (True,) and 1 in program.args[0].shape[-3:-1]
+    return list(program.args[2:3]) == [True] and 1 in program.args[0].shape[-3:-1]
+
+
+def _keywords(op: str) -> list[str]:
+    """The options of a fused op, in the order of the plain op's arguments."""
+    convolution = "x filter strides pad data_format dilations dim_rounding_mode"
+    return ("a b" if op == "fused.mat_mul" else convolution).split()
 
 
 def note_differences(d: Draw, program: Call) -> None:
-    args = [None if argument is DEFAULT else _array(argument) for argument in program.args]
+    given = program.args or [program.options.get(name) for name in _keywords(program.op)]
+    args = [None if argument is DEFAULT else _array(argument) for argument in given]
     d.differs("an empty tensor has a gradient", any(not x.size for x in tensors_in(program)))
     for names, reason, applies in _FAULTS:
         if program.op in names.split() and "malformed" not in d._marks:

@@ -42,12 +42,18 @@ _ARGUMENTS: dict[tuple[int | str, ...], str] = {
     """,
     (0, 1): """
         add sub mul div floor_div mod pow atan2 squared_difference maximum minimum prelu
-        greater_equal dilation2d
+        greater_equal dilation2d mat_mul conv1d conv2d conv3d depthwise_conv2d conv2d_transpose
+        dot outer_product
     """,
     (1,): """
         losses.huber_loss losses.log_loss losses.sigmoid_cross_entropy losses.softmax_cross_entropy
+        losses.absolute_difference losses.mean_squared_error losses.hinge_loss
+        losses.cosine_distance
     """,
     (1, 2): "where",
+    (0, 1, 2): "separable_conv2d",
+    ("a", "b", "bias"): "fused.mat_mul",
+    ("x", "filter", "bias"): "fused.conv2d fused.depthwise_conv2d",
     (0, 1, 2, 3, 4): "batch_norm",
 }
 _DIFFERENTIATED = {name: keys for keys, names in _ARGUMENTS.items() for name in names.split()}

@@ -61,7 +61,9 @@ def _custom_grad(d: Draw) -> Arguments:
     backward = Function(["dy", "saved"], [call("mul", Name("dy"), _smooth(d, A))])
     f = Function(["a", "save"], {"value": call("round", A), "grad_func": backward})
     outer = Function(["b"], _smooth(d, Apply(call("custom_grad", f), [B])))
-    return Apply(call("value_and_grad", outer), [d.tensor(values=MODERATE, rank=(0, 3), exact=True)])
+    return Apply(
+        call("value_and_grad", outer), [d.tensor(values=MODERATE, rank=(0, 3), exact=True)]
+    )
 
 
 def _regression(d: Draw) -> tuple[dict[str, Value], Function]:
