@@ -1,35 +1,52 @@
 //! Sparse tensors: a matrix of indices, with a value for each of its rows.
 
-use crate::abi::{Args, Kernel, Word, refuse};
+use core::arch::wasm32::*;
+
+use crate::abi::{Args, Kernel, refuse};
+use crate::movement::copy_run;
 use crate::parallel;
+use crate::simd::F4;
 
 pub const KERNELS: &[Kernel] = &[
+    ("count_rows", count_rows),
     ("fill_empty_rows", fill_empty_rows),
     ("readdress", readdress),
-    ("sparse_segments_f32", |args| segments(args, |a: f32, b| a + b, |total, n| total / n as f32)),
-    ("sparse_segments_i32", |args| segments(args, i32::wrapping_add, |total, n| total / n as i32)),
+    ("sparse_segments_f32", |args| segments(args, |a, b| f32x4_add(a, b), |sum, n| sum / n as f32)),
+    ("sparse_segments_i32", |args| segments(args, |a, b| i32x4_add(a, b), divide_integer)),
 ];
+
+fn count_rows(args: &mut Args) {
+    let [counts, empty, total] = core::array::from_fn(|_| args.output::<u32>());
+    let (indices, rank) = (args.input::<u32>(), args.usize());
+    counts.fill(0);
+    for &row in indices.iter().step_by(rank.max(1)) {
+        let Some(count) = counts.get_mut(row as usize) else { return refuse([row as i32, 0, 0]) };
+        *count += 1;
+    }
+    empty.iter_mut().zip(&*counts).for_each(|(flag, &count)| *flag = u32::from(count == 0));
+    total[0] = counts.iter().map(|&count| count.max(1)).sum();
+}
 
 fn fill_empty_rows(args: &mut Args) {
     let [new_values, new_indices, moved_to] = core::array::from_fn(|_| args.output::<u32>());
     let [indices, values, default, counts] = core::array::from_fn(|_| args.input::<u32>());
     let (next_free, rank) = (args.output::<u32>(), args.usize());
     let mut start = 0;
+    new_indices.fill(0);
     for ((row, &count), next) in (0..).zip(counts).zip(next_free.iter_mut()) {
-        if count == 0 {
-            new_values[start] = default[0];
-            new_indices[start * rank..][..rank].fill(0);
-            new_indices[start * rank] = row;
-        }
+        // A row that has entries overwrites this, which is cheaper than a branch.
+        (new_values[start], new_indices[start * rank]) = (default[0], row);
         *next = start as u32;
         start += count.max(1) as usize;
     }
-    for ((index, &value), moved) in indices.chunks_exact(rank).zip(values).zip(moved_to) {
+    let entries = indices.chunks_exact(rank).zip(values).zip(moved_to);
+    for ((index, &value), moved) in entries {
         let next = &mut next_free[index[0] as usize];
         let place = *next as usize;
         (*moved, *next, new_values[place]) = (*next, *next + 1, value);
-        // Indexing keeps this short copy from becoming a call to the host.
-        (0..rank).for_each(|axis| new_indices[place * rank + axis] = index[axis]);
+        let target = &mut new_indices[place * rank..][..rank];
+        // SAFETY: both slices have `rank` words, and lie in different buffers.
+        unsafe { copy_run(index.as_ptr().cast(), target.as_mut_ptr().cast(), rank) };
     }
 }
 
@@ -56,24 +73,27 @@ fn readdress(args: &mut Args) {
 }
 
 /// The host has checked that `ids` are sorted, and that they and `indices` are in range.
-fn segments<T: Word + Default>(
+/// Words are held as floats whatever their type; only `add` and `divide` look at them.
+fn segments(
     args: &mut Args,
-    add: impl Fn(T, T) -> T + Sync,
-    divide: impl Fn(T, usize) -> T + Sync,
+    add: impl Fn(v128, v128) -> v128 + Sync + Copy,
+    divide: impl Fn(f32, usize) -> f32 + Sync,
 ) {
-    let (out, data) = (args.output::<T>(), args.input::<T>());
-    let (indices, ids, width, mean) =
-        (args.input::<u32>(), args.input::<u32>(), args.usize(), args.bool());
-    let cycles = (ids.len() / (out.len() / width) + 1).saturating_mul(width / 2 + 4);
+    let (out, data) = (args.output::<f32>(), args.input::<f32>());
+    let (indices, ids) = (args.input::<u32>(), args.input::<u32>());
+    let (width, mean) = (args.usize(), args.bool());
+    let cycles = (ids.len() / (out.len() / width) + 1).saturating_mul(width / 4 + 4);
     parallel::for_rows(out, width, cycles, |first, out| {
-        out.fill(T::default());
         let mut next = ids.partition_point(|&id| (id as usize) < first);
         for (segment, totals) in (first as u32..).zip(out.chunks_exact_mut(width)) {
             let count = ids[next..].iter().take_while(|&&id| id == segment).count();
-            for &row in &indices[next..next + count] {
-                for (total, &value) in totals.iter_mut().zip(&data[row as usize * width..]) {
-                    *total = add(*total, value);
-                }
+            let rows = &indices[next..next + count];
+            let done = add_columns::<8>(totals, data, rows, 0, add);
+            let done = add_columns::<1>(totals, data, rows, done, add);
+            for (column, total) in totals.iter_mut().enumerate().skip(done) {
+                let values =
+                    rows.iter().map(|&row| f32x4_splat(data[row as usize * width + column]));
+                *total = f32x4_extract_lane::<0>(values.fold(u32x4_splat(0), add));
             }
             if mean && count > 1 {
                 totals.iter_mut().for_each(|total| *total = divide(*total, count));
@@ -81,4 +101,30 @@ fn segments<T: Word + Default>(
             next += count;
         }
     });
+}
+
+/// Add up `rows` in blocks of `4 * N` columns from `done` on, and return where that ends.
+#[inline(always)]
+fn add_columns<const N: usize>(
+    out: &mut [f32],
+    data: &[f32],
+    rows: &[u32],
+    mut done: usize,
+    add: impl Fn(v128, v128) -> v128,
+) -> usize {
+    while out.len() - done >= 4 * N {
+        let mut totals = [u32x4_splat(0); N];
+        for &row in rows {
+            let values = &data[row as usize * out.len() + done..][..4 * N];
+            totals = core::array::from_fn(|i| add(totals[i], F4::load(&values[4 * i..]).0));
+        }
+        let block = out[done..][..4 * N].chunks_exact_mut(4);
+        block.zip(totals).for_each(|(slots, total)| F4(total).store(slots));
+        done += 4 * N;
+    }
+    done
+}
+
+fn divide_integer(total: f32, count: usize) -> f32 {
+    f32::from_bits((total.to_bits() as i32 / count as i32) as u32)
 }

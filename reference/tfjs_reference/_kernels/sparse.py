@@ -7,9 +7,20 @@ from typing import Any
 
 from .._core import dtypes
 from .._core.shapes import strides_of
-from .._specs.sparse import FillEmptyRows, Readdress, SparseSegments
+from .._specs.sparse import CountRows, FillEmptyRows, Readdress, SparseSegments
 from .registry import Array, kernel
 from .scatter import places
+
+
+@kernel(CountRows)
+def count_rows(spec: CountRows, indices: Array) -> tuple[list[int], list[bool], list[int]]:
+    counts = [0] * spec.shape[0]
+    for i in range(indices.shape[0]):
+        row = indices[i, 0]
+        if not 0 <= row < len(counts):
+            raise spec.refusal(row)
+        counts[row] += 1
+    return counts, [not count for count in counts], [indices.shape[0] + counts.count(0)]
 
 
 @kernel(FillEmptyRows)

@@ -11,7 +11,6 @@ from .._core.errors import TfjsError
 from .._core.shapes import Layout
 from .._core.tensor import Tensor
 from .._core.types import Shape, TensorLike
-from .._specs.movement import Slice
 from .._specs.ragged import CheckSorted, DensePlaces, RangeSplits, RangeValues
 from .._specs.scatter import ScatterSet
 from .slicing import check_indices
@@ -36,16 +35,17 @@ def check_sorted(tf: Ops, x: Tensor, name: str) -> None:
     tf.run_many(CheckSorted((), "int32", name), x)
 
 
-def end_values(tf: Ops, x: Tensor) -> list[int]:
-    """The first and the last value of a vector."""
-    return tf.run(Slice((2,), x.dtype, (0,), (x.size - 1,)), x).data()
+def end_values(x: Tensor) -> list[int]:
+    """The first and the last value of an int32 vector, without copying the rest."""
+    values = x._view().cast("i")
+    return [values[0], values[-1]]
 
 
 def _checked_ends(tf: Ops, splits: Tensor, name: str) -> list[int]:
     if splits.rank != 1 or not splits.size:
         raise TfjsError(f"{name} must be a vector with values, got shape {list(splits.shape)}")
     check_sorted(tf, splits, name)
-    return end_values(tf, splits)
+    return end_values(splits)
 
 
 def _int_tensors(tf: Ops, values: Sequence[TensorLike], name: str) -> list[Tensor]:
@@ -74,7 +74,7 @@ def ragged_range(
             f"got shapes {[list(shape) for shape in shapes]}"
         )
     splits = tf.run(RangeSplits((rows[0] + 1,), "int32"), starts, limits, deltas)
-    spec = RangeValues((end_values(tf, splits)[1],), starts.dtype)
+    spec = RangeValues((end_values(splits)[1],), starts.dtype)
     return RaggedRange(splits, tf.run(spec, splits, starts, deltas))
 
 
@@ -192,7 +192,7 @@ def ragged_tensor_to_tensor(
         splits = _row_splits(tf, partition, kind, places.size)
         dense.append(_longest_row(tf, splits) if width < 0 else width)
         spare = Layout(tuple(dense), "int32").checked().size
-        count = end_values(tf, splits)[1]
+        count = end_values(splits)[1]
         places = tf.run(DensePlaces((count,), "int32", dense[-1], spare), splits, places)
     if places.size > values.shape[0]:
         raise TfjsError(f"the partitions need {places.size} values, got {values.shape[0]}")

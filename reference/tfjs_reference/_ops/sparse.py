@@ -10,7 +10,7 @@ from .._core.errors import TfjsError
 from .._core.limits import MAX_DIMENSION
 from .._core.tensor import Tensor
 from .._core.types import Shape, TensorLike
-from .._specs.sparse import FillEmptyRows, Readdress, SparseSegments
+from .._specs.sparse import CountRows, FillEmptyRows, Readdress, SparseSegments
 from .ragged import check_sorted, end_values
 from .slicing import check_indices
 
@@ -67,11 +67,8 @@ def sparse_fill_empty_rows(
         raise TfjsError("indices must have a column for the row")
     if values.size != count:
         raise TfjsError(f"there are {count} indices but {values.size} values")
-    rows = tf.slice(indices, 0, [count, min(rank, 1)])
-    check_indices(tf, rows, "the first column of indices", height)
-    counts = tf.bincount(rows, tf.zeros([0], "int32"), height)
-    empty = tf.equal(counts, tf.scalar(0, "int32"))
-    spec = FillEmptyRows((count + tf.sum(empty).item(),), values.dtype, count, rank)
+    counts, empty, total = tf.run_many(CountRows((height,), "int32"), indices)
+    spec = FillEmptyRows((total.item(),), values.dtype, count, rank)
     new_values, new_indices, moved_to = tf.run_many(spec, indices, values, default, counts)
     return FilledRows(new_indices, new_values, empty, moved_to)
 
@@ -115,7 +112,7 @@ def _segments(
         return tf.cast(_segments(tf, tf.cast(data, "int32"), indices, ids, mean), "bool")
     check_sorted(tf, ids, "segment_ids")
     check_indices(tf, indices, "indices", data.shape[0])
-    first, last = end_values(tf, ids) if ids.size else (0, -1)
+    first, last = end_values(ids) if ids.size else (0, -1)
     if first < 0:
         raise TfjsError(f"segment_ids must not be negative, got {first}")
     return tf.run(SparseSegments((last + 1, *data.shape[1:]), data.dtype, mean), data, indices, ids)

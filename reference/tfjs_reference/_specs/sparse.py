@@ -2,10 +2,27 @@
 
 from dataclasses import dataclass
 
+from .._core.errors import TfjsError, TfjsIndexError
 from .._core.shapes import Layout
 from .._core.spec import Spec
 from .._core.types import Shape
 from .scatter import Addressed
+
+
+@dataclass(frozen=True)
+class CountRows(Spec):
+    """Input: indices, whose first coordinate is a dense row.
+
+    Outputs: how many indices each dense row has; whether it has none; and how many there will be
+    once each empty row has one.
+    """
+
+    @property
+    def outputs(self) -> tuple[Layout, ...]:
+        return Layout(self.shape, "int32"), Layout(self.shape, "bool"), Layout((), "int32")
+
+    def refusal(self, first: int, second: int = 0, third: int = 0, /) -> TfjsError:
+        return TfjsIndexError(f"indices name row {first}, which is not in [0, {self.shape[0]})")
 
 
 @dataclass(frozen=True)

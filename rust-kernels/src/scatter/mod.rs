@@ -25,6 +25,17 @@ fn flatten_addresses(args: &mut Args) {
     if bounds.is_empty() {
         return rows.fill(0);
     }
+    // Pairs are the common case, and this loop is vectorized. The next one names a fault.
+    if let [height, width] = *bounds {
+        let mut outside = false;
+        for (row, &[y, x]) in rows.iter_mut().zip(addresses.as_chunks().0) {
+            outside |= (y >= height) | (x >= width);
+            *row = y.wrapping_mul(width).wrapping_add(x);
+        }
+        if !outside {
+            return;
+        }
+    }
     for (row, address) in rows.iter_mut().zip(addresses.chunks_exact(bounds.len())) {
         let mut position = 0;
         for (axis, (&coordinate, &size)) in address.iter().zip(bounds).enumerate() {

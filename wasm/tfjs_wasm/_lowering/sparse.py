@@ -2,10 +2,15 @@
 
 from math import prod
 
-from tfjs_reference._specs.sparse import FillEmptyRows, Readdress, SparseSegments
+from tfjs_reference._specs.sparse import CountRows, FillEmptyRows, Readdress, SparseSegments
 
 from .._runtime.code import Buffer, Code
 from .registry import lowers
+
+
+@lowers(CountRows)
+def count_rows(code: Code, spec: CountRows, *buffers: Buffer) -> None:
+    code.call("count_rows", *buffers, buffers[-1].shape[1])
 
 
 @lowers(FillEmptyRows)
