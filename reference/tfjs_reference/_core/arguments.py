@@ -32,7 +32,8 @@ def number(value: Any, name: str) -> float:
         return value
     # float() would parse text, and drop the imaginary part of a NumPy number.
     is_real = getattr(getattr(value, "dtype", None), "kind", "f") in "fiub"
-    if isinstance(value, str | bytes | bytearray) or not is_real or getattr(value, "shape", ()):
+    is_single = getattr(value, "shape", ()) == ()
+    if isinstance(value, str | bytes | bytearray) or not (is_real and is_single):
         raise TfjsTypeError(f"{name} must be a number, got {shown(value)}")
     try:
         return float(value)
