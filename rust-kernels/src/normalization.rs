@@ -58,27 +58,67 @@ impl Response {
         fits && self.bias >= 0.0 && (0.0..1e9).contains(&self.alpha) && self.beta.abs() <= 2.0
     }
 
-    /// One pixel in single precision. Returns false if a sum was out of range for it.
-    fn quickly(&self, out: &mut [f32], x: &[f32], squares: &mut [f32]) -> bool {
-        let radius = self.radius as usize;
-        squares[radius..].iter_mut().zip(x).for_each(|(square, x)| *square = x * x);
+    /// The sums around four channels from `start`, of values that have zeros on both sides.
+    #[inline(always)]
+    fn sums(&self, padded: &[f32], start: usize) -> F4 {
+        let near = padded[start..][..2 * self.radius as usize + 4].windows(4);
+        near.fold(F4::splat(0.0), |sum, values| sum + F4::load(values))
+    }
+
+    /// Where the vectors of a pixel start. The last overlaps the one before.
+    fn starts(&self) -> impl Iterator<Item = usize> {
+        let last = self.channels.saturating_sub(4);
+        (0..self.channels).step_by(4).map(move |start| start.min(last))
+    }
+
+    /// One pixel in single precision: `out` is `numerators` over the powers, and `visit` sees
+    /// each vector of bases. Returns false if one was out of range for single precision.
+    #[inline(always)]
+    fn quickly(
+        &self,
+        [out, squares]: [&mut [f32]; 2],
+        [x, numerators]: [&[f32]; 2],
+        mut visit: impl FnMut(usize, F4),
+    ) -> bool {
+        squares[self.radius as usize..].iter_mut().zip(x).for_each(|(square, x)| *square = x * x);
         let (alpha, bias, beta) = (self.alpha as f32, self.bias as f32, self.beta as f32);
-        for start in (0..x.len()).step_by(4) {
-            let start = start.min(x.len().saturating_sub(4));
-            let near = squares[start..][..2 * radius + 4].windows(4);
-            let base = near.fold(F4::splat(0.0), |sum, v| sum + F4::load(v)).mul_add(alpha, bias);
-            let x = if x.len() < 4 { F4::load_partial(x, 0.0) } else { F4::load(&x[start..]) };
+        for start in self.starts() {
+            let base = self.sums(squares, start).mul_add(alpha, bias);
             if !(base.gt(1e-15) & base.lt(1e15)).all() {
                 return false;
             }
-            let y = match beta {
-                0.5 => x / base.sqrt(),
-                0.75 => x / (base * base.sqrt()).sqrt(),
-                _ => x * exp(log(base) * -beta),
+            let numerator = F4::load_at(numerators, start);
+            let quotient = match beta {
+                0.5 => numerator / base.sqrt(),
+                0.75 => numerator / (base * base.sqrt()).sqrt(),
+                _ => numerator * exp(log(base) * -beta),
             };
-            y.store_partial(&mut out[start..]);
+            quotient.store_at(out, start);
+            visit(start, base);
         }
         true
+    }
+
+    /// The gradient of one pixel in single precision. Returns false if that will not do.
+    fn quick_grad(
+        &self,
+        dx: &mut [f32],
+        [x, y, dy]: [&[f32]; 3],
+        work: &mut [[f32; SQUARES]; 2],
+    ) -> bool {
+        let [squares, pulls] = work;
+        let own = &mut pulls[self.radius as usize..][..self.channels];
+        let in_range = self.quickly([dx, squares], [x, dy], |start, base| {
+            (F4::load_at(dy, start) * F4::load_at(y, start) / base).store_at(own, start);
+        });
+        let factor = (-2.0 * self.alpha * self.beta) as f32;
+        in_range
+            && (0..self.channels).step_by(4).all(|start| {
+                let pull = self.sums(pulls, start) * F4::load_at(x, start);
+                let slope = pull.mul_add(factor, F4::load_at(dx, start));
+                slope.store_at(dx, start);
+                slope.abs().lt(f32::INFINITY).all()
+            })
     }
 }
 
@@ -88,7 +128,7 @@ fn local_response(args: &mut Args) {
     parallel::for_rows(out, channels, response.cycles(), |first, out| {
         let mut squares = [0.0; SQUARES];
         for (out, x) in out.chunks_exact_mut(channels).zip(x[first * channels..].chunks(channels)) {
-            if !(tame && response.quickly(out, x, &mut squares)) {
+            if !(tame && response.quickly([out, &mut squares], [x, x], |_, _| ())) {
                 for (channel, out) in out.iter_mut().enumerate() {
                     let factor = wide_pow(response.around(x, channel).1, -response.beta);
                     *out = (f64::from(x[channel]) * factor) as f32;
@@ -103,10 +143,14 @@ fn local_response_grad(args: &mut Args) {
     let (x, y, dy) = (args.input::<f32>(), args.input::<f32>(), args.input::<f32>());
     let response = Response::read(args);
     let Response { channels, alpha, beta, .. } = response;
-    parallel::for_rows(dx, channels, response.cycles().saturating_mul(8), |first, dx| {
-        dx.fill(0.0);
+    parallel::for_rows(dx, channels, response.cycles().saturating_mul(2), |first, dx| {
+        let (tame, mut work) = (response.is_tame(), [[0.0; SQUARES]; 2]);
         for (pixel, dx) in (first..).zip(dx.chunks_exact_mut(channels)) {
             let [x, y, dy] = [x, y, dy].map(|tensor| &tensor[pixel * channels..][..channels]);
+            if tame && response.quick_grad(dx, [x, y, dy], &mut work) {
+                continue;
+            }
+            dx.fill(0.0);
             for channel in 0..channels {
                 let (near, base) = response.around(x, channel);
                 let through_sum = -2.0 * alpha * beta * f64::from(y[channel]) / base;

@@ -34,7 +34,7 @@ const SPINS: u32 = 150_000;
 /// Work, in cycles, below which sharing costs more than it saves.
 const WORTH_SHARING: u64 = 40_000;
 /// The work, in cycles, that `grain` aims to put in one task.
-const TASK_CYCLES: usize = 16_384;
+pub const TASK_CYCLES: usize = 16_384;
 
 fn has_tasks(unclaimed: u64) -> bool {
     (unclaimed as u32) < (unclaimed >> 32) as u32

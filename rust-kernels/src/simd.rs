@@ -143,6 +143,31 @@ impl F4 {
         }
     }
 
+    /// Four values from `start`, or as many as there are. Pixels of any depth can be read this
+    /// way, if the lanes that belong to the next pixel do no harm.
+    #[inline(always)]
+    pub fn load_at(values: &[f32], start: usize) -> F4 {
+        if start < values.len().saturating_sub(3) {
+            // SAFETY: just checked.
+            unsafe { F4::read(values.as_ptr().add(start)) }
+        } else {
+            core::hint::cold_path();
+            F4::load_partial(&values[start..], 0.0)
+        }
+    }
+
+    /// The counterpart of `load_at`. What spills into the next pixel must be overwritten.
+    #[inline(always)]
+    pub fn store_at(self, values: &mut [f32], start: usize) {
+        if start < values.len().saturating_sub(3) {
+            // SAFETY: just checked.
+            unsafe { self.write(values.as_mut_ptr().add(start)) }
+        } else {
+            core::hint::cold_path();
+            self.store_partial(&mut values[start..]);
+        }
+    }
+
     /// `self * factor + addend`, fused where the processor can.
     #[inline(always)]
     pub fn mul_add(self, factor: impl Into<F4>, addend: impl Into<F4>) -> F4 {

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+import functools
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._core import arguments, dtypes
 from .._core.errors import TfjsError
+from .._core.shapes import Layout
 from .._core.tensor import Tensor
 from .._core.types import Ints, Shape, TensorLike
 from .._core.windows import Pad, RoundingMode, check_strides_or_dilations, per_axis, place_windows
@@ -45,18 +47,35 @@ def _ranked_like(tf: Ops, y: Tensor, x: Tensor) -> Tensor:
     return y if y.rank == x.rank else tf.reshape(y, y.shape[1:])
 
 
-def _pooling(
+def _checked_pool(
     rule: PoolRule,
-    x: Tensor,
+    x: Layout,
     filter_size: int | Ints,
     strides: int | Ints,
     pad: Pad,
     rounding: RoundingMode | None,
 ) -> Pool:
-    axes = x.rank - 2
+    axes = len(x.shape) - 2
     window, steps = per_axis(filter_size, "filter_size", axes), per_axis(strides, "strides", axes)
     windows = place_windows(x.shape[1:-1], window, steps, (1,) * axes, pad, rounding)
     return Pool((x.shape[0], *windows.out_sizes, x.shape[-1]), x.dtype, rule, window, windows)
+
+
+_PLAIN = {int, str, type(None)}
+_remembered_pool = functools.lru_cache(maxsize=256)(_checked_pool)
+
+
+def _pooling(rule: PoolRule, x: Tensor, *geometry: Any) -> Pool:
+    """Checking takes longer than a small pool, so the specs of plain arguments are kept."""
+    key = []
+    for value in geometry:
+        if type(value) in _PLAIN:
+            key.append(value)
+        elif type(value) in (list, tuple) and _PLAIN.issuperset(map(type, value)):
+            key.append(tuple(value))
+        else:
+            return _checked_pool(rule, x._layout, *geometry)
+    return _remembered_pool(rule, x._layout, *key)
 
 
 def _pool(

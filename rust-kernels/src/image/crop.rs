@@ -1,10 +1,9 @@
 //! Cropping boxes out of images, through a table of taps for each box: its rows, then its columns.
 
 use super::resize::{Tap, blend, parts};
-use super::{load, round_half_up, store};
 use crate::abi::Args;
 use crate::parallel;
-use crate::simd::{F4, floor};
+use crate::simd::{F4, floor, round_half_up};
 
 /// In place of an offset: the place lies outside the image.
 const OUTSIDE: u32 = u32::MAX;
@@ -56,7 +55,7 @@ fn each_column(out: &mut [f32], columns: &[Tap], fill: f32, vector: impl Fn(Tap,
                 ..UNDEFINED => vector(tap, channel),
                 mark => F4::splat(if mark == OUTSIDE { fill } else { f32::NAN }),
             };
-            store(value, out, start + channel);
+            F4::store_at(value, out, start + channel);
             channel += 4;
         }
         start += channels;
@@ -69,9 +68,9 @@ fn bilinear_row(out: &mut [f32], image: &[f32], row: Tap, columns: &[Tap], fill:
     let down = F4::splat(down);
     each_column(out, columns, fill, |tap, channel| {
         let (left, right, across) = parts(tap);
-        let at = |offset: usize| load(image, offset + channel);
+        let at = |offset: usize| F4::load_at(image, offset + channel);
         let corners = [at(top + left), at(top + right), at(bottom + left), at(bottom + right)];
-        blend(corners, F4::splat(across), down)
+        blend(corners, F4::splat(across), [down])[0]
     });
 }
 
@@ -96,7 +95,7 @@ pub fn crop(args: &mut Args) {
                 let image = &images[image as usize * (images.len() / batch)..];
                 if nearest {
                     let offset = |tap: Tap| row[0] as usize + tap[0] as usize;
-                    each_column(out, columns, fill, |tap, at| load(image, offset(tap) + at));
+                    each_column(out, columns, fill, |tap, at| F4::load_at(image, offset(tap) + at));
                 } else {
                     bilinear_row(out, image, row, columns, fill);
                 }

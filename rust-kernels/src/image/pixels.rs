@@ -2,7 +2,6 @@
 
 use core::arch::wasm32::*;
 
-use super::{load, store};
 use crate::abi::{Args, refuse};
 use crate::parallel;
 use crate::simd::F4;
@@ -28,7 +27,7 @@ pub fn unpack(args: &mut Args) {
         let pixels = bytes[first * depth..].array_windows::<4>().step_by(depth);
         for (start, pixel) in (0..out.len()).step_by(channels).zip(pixels) {
             let word = u32x4_splat(rgba(u32::from_le_bytes(*pixel), depth));
-            store(F4(u32x4_extend_low_u16x8(u16x8_extend_low_u8x16(word))), out, start);
+            F4::store_at(F4(u32x4_extend_low_u16x8(u16x8_extend_low_u8x16(word))), out, start);
         }
     });
 }
@@ -44,13 +43,13 @@ pub fn pack(args: &mut Args) {
         false => u32x4_gt(values.0, u32x4_splat(255)),
     };
     for start in (0..image.len()).step_by(4) {
-        if let lanes @ 1.. = i32x4_bitmask(out_of_range(load(image, start))) {
+        if let lanes @ 1.. = i32x4_bitmask(out_of_range(F4::load_at(image, start))) {
             return refuse([image[start + lanes.trailing_zeros() as usize].to_bits() as i32, 0, 0]);
         }
     }
     parallel::for_rows(out, 1, 8, |first, out| {
         for (pixel, out) in (first..).zip(out) {
-            let mut levels = load(image, pixel * depth);
+            let mut levels = F4::load_at(image, pixel * depth);
             if floats {
                 // In doubles these steps are exact, so that halves round as in tfjs.
                 let level = |x| f64x2_add(f64x2_mul(x, f64x2_splat(255.0)), f64x2_splat(0.5));

@@ -1,5 +1,7 @@
 //! Resizing of `[batch, height, width, channels]`, and its gradient.
 
+use core::arch::wasm32::{i32x4_shuffle, u64x2};
+
 use crate::abi::Args;
 use crate::parallel;
 use crate::simd::{F4, floor};
@@ -27,7 +29,8 @@ pub fn taps(args: &mut Args) {
             [pixel, pixel, 0]
         } else {
             let place = (place - shift).max(0.0);
-            [offset(place), offset(-floor(-place)), ((place - floor(place)) as f32).to_bits()]
+            let (low, high) = (offset(place), offset(-floor(-place)));
+            [low, high, if low == high { 0 } else { ((place - floor(place)) as f32).to_bits() }]
         };
     }
 }
@@ -57,75 +60,126 @@ impl Grid {
         (&image[top..], &image[bottom..], fraction)
     }
 
-    /// Fill a row with `vector(tap, channel)`, which may read four floats within `readable`.
+    /// Fill `N` rows with `vectors(tap, channel)`, which may read four floats within `readable`.
     /// Narrow pixels spill into the next, which then overwrites them. Returns the pixels done.
     #[inline(always)]
-    fn fill(&self, out: &mut [f32], readable: usize, vector: impl Fn(Tap, usize) -> F4) -> usize {
-        let channels = self.channels;
+    fn fill<const N: usize>(
+        &self,
+        out: &mut [f32],
+        readable: usize,
+        vectors: impl Fn(Tap, usize) -> [F4; N],
+    ) -> usize {
+        let (channels, len) = (self.channels, out.len() / N);
         let span = channels.max(4);
-        let room = (out.len() + channels).saturating_sub(span) / channels;
+        let room = (len + channels).saturating_sub(span) / channels;
         let count = self.columns[..room].partition_point(|tap| tap[1] as usize + span <= readable);
+        let write = |pixel: *mut f32, tap: Tap, channel: usize| {
+            for (row, vector) in vectors(tap, channel).into_iter().enumerate() {
+                // SAFETY: each of the first `room` pixels of a row has `span` floats from its start.
+                unsafe { vector.write(pixel.add(row * len + channel)) }
+            }
+        };
         let mut pixel = out.as_mut_ptr();
         for &tap in &self.columns[..count] {
-            let mut channel = 0;
-            // SAFETY: each of the first `room` pixels has `span` floats of `out` from its start.
-            unsafe {
+            if channels <= 4 {
+                write(pixel, tap, 0);
+            } else {
+                let mut channel = 0;
                 while channel < span - 4 {
-                    vector(tap, channel).write(pixel.add(channel));
+                    write(pixel, tap, channel);
                     channel += 4;
                 }
-                vector(tap, span - 4).write(pixel.add(span - 4));
-                pixel = pixel.add(channels);
+                write(pixel, tap, span - 4);
             }
+            pixel = pixel.wrapping_add(channels);
         }
         count
     }
 }
 
+/// Blend four corners at `N` heights.
 #[inline(always)]
-pub fn blend([a, b, c, d]: [F4; 4], across: F4, down: F4) -> F4 {
+pub fn blend<const N: usize>([a, b, c, d]: [F4; 4], across: F4, downs: [F4; N]) -> [F4; N] {
     let (top, bottom) = ((b - a).mul_add(across, a), (d - c).mul_add(across, c));
-    (bottom - top).mul_add(down, top)
+    downs.map(|down| (bottom - top).mul_add(down, top))
 }
 
-#[inline(never)]
-fn bilinear_row(grid: &Grid, out: &mut [f32], (top, bottom, down): (&[f32], &[f32], f32)) {
-    let (down, channels) = (F4::splat(down), grid.channels);
-    let top = &top[..bottom.len()];
-    let done = if channels == 1 {
-        for (out, taps) in out.as_chunks_mut::<4>().0.iter_mut().zip(grid.columns.as_chunks().0) {
-            let taps: &[Tap; 4] = taps;
-            assert!((taps[3][1] as usize) < bottom.len());
-            let gather = |row: &[f32], side: usize| {
-                // SAFETY: offsets rise along the table, and the largest was just checked.
-                F4::new(taps.map(|tap| unsafe { *row.get_unchecked(tap[side] as usize) }))
+/// `Grid::fill` for one channel, four pixels at a time. `top` is as long as `bottom`.
+#[inline(always)]
+fn gray_rows<const N: usize>(
+    columns: &[Tap],
+    out: &mut [f32],
+    [top, bottom]: [&[f32]; 2],
+    downs: [F4; N],
+) -> usize {
+    let count = columns.partition_point(|tap| tap[0] as usize + 2 <= bottom.len()) / 4 * 4;
+    assert!(top.len() == bottom.len() && out.len() == N * columns.len());
+    for (group, taps) in columns[..count].as_chunks::<4>().0.iter().enumerate() {
+        let across = F4::new(taps.map(|tap| parts(tap).2));
+        let sides = |row: &[f32]| {
+            let at = |lane: usize| row.as_ptr().wrapping_add(taps[lane][0] as usize).cast::<u64>();
+            // SAFETY: each of the first `count` taps has two floats in the row.
+            let [front, back] = unsafe {
+                [0, 2].map(|lane| u64x2(at(lane).read_unaligned(), at(lane + 1).read_unaligned()))
             };
-            let corners = [gather(top, 0), gather(top, 1), gather(bottom, 0), gather(bottom, 1)];
-            blend(corners, F4::new(taps.map(|tap| parts(tap).2)), down).store(out);
+            let left = F4(i32x4_shuffle::<0, 2, 4, 6>(front, back));
+            // A neighbour without a share must not bring in its NaN.
+            [left, across.eq(0.0).select(left, F4(i32x4_shuffle::<1, 3, 5, 7>(front, back)))]
+        };
+        let ([a, b], [c, d]) = (sides(top), sides(bottom));
+        for (row, vector) in blend([a, b, c, d], across, downs).into_iter().enumerate() {
+            // SAFETY: the group lies within a row of `out`.
+            unsafe { vector.write(out.as_mut_ptr().add(row * columns.len() + 4 * group)) }
         }
-        out.len() / 4 * 4
+    }
+    count
+}
+
+/// `N` output rows from `first`, which lie between the same two input rows.
+#[inline(never)]
+fn bilinear_rows<const N: usize>(grid: &Grid, out: &mut [f32], images: &[f32], first: usize) {
+    let (top, bottom, _) = grid.source(images, first);
+    let rows = &grid.rows[first % grid.rows.len()..][..N];
+    let downs: [F4; N] = core::array::from_fn(|row| F4::splat(parts(rows[row]).2));
+    let (top, channels) = (&top[..bottom.len()], grid.channels);
+    let done = if channels == 1 {
+        gray_rows(grid.columns, out, [top, bottom], downs)
     } else {
         grid.fill(out, bottom.len(), |tap, channel| {
             let (left, right, across) = parts(tap);
             // SAFETY: `fill` keeps within `bottom`, which is as long as `top`.
             let at = |row: &[f32], pixel| unsafe { F4::read(row.as_ptr().add(pixel + channel)) };
             let corners = [at(top, left), at(top, right), at(bottom, left), at(bottom, right)];
-            blend(corners, F4::splat(across), down)
+            blend(corners, F4::splat(across), downs)
         })
     };
-    for (pixel, &tap) in out.chunks_exact_mut(channels).zip(grid.columns).skip(done) {
+    for (column, &tap) in grid.columns.iter().enumerate().skip(done) {
         let (left, right, across) = parts(tap);
-        let corners = [&top[left..], &top[right..], &bottom[left..], &bottom[right..]];
-        blend(corners.map(|at| F4::load_partial(at, 0.0)), F4::splat(across), down)
-            .store_partial(pixel);
+        let corners = [(top, left), (top, right), (bottom, left), (bottom, right)];
+        let vectors =
+            blend(corners.map(|(row, at)| F4::load_at(row, at)), F4::splat(across), downs);
+        for (row, vector) in vectors.into_iter().enumerate() {
+            vector.store_partial(&mut out[row * grid.row_len() + column * channels..][..channels]);
+        }
     }
 }
 
 pub fn bilinear(args: &mut Args) {
     let (out, images, grid) = (args.output::<f32>(), args.input::<f32>(), Grid::read(args));
-    parallel::for_rows(out, grid.row_len(), grid.row_len() * 2 + 40, |first, out| {
-        for (row, out) in (first..).zip(out.chunks_exact_mut(grid.row_len())) {
-            bilinear_row(&grid, out, grid.source(images, row));
+    let len = grid.row_len();
+    // A task gets enough rows for some of them to share their work.
+    let cycles = (2 * len + 40).min(parallel::TASK_CYCLES / 8);
+    parallel::for_rows(out, len, cycles, |mut row, mut out| {
+        while !out.is_empty() {
+            let taps = &grid.rows[row % grid.rows.len()..];
+            let alike = taps.iter().take(4).take_while(|tap| tap[..2] == taps[0][..2]).count();
+            let count = alike.min(out.len() / len);
+            let rows;
+            (rows, out) = out.split_at_mut(count * len);
+            let fill =
+                [bilinear_rows::<1>, bilinear_rows::<2>, bilinear_rows::<3>, bilinear_rows::<4>];
+            fill[count - 1](&grid, rows, images, row);
+            row += count;
         }
     });
 }
@@ -134,7 +188,7 @@ pub fn bilinear(args: &mut Args) {
 fn nearest_row(grid: &Grid, out: &mut [f32], source: &[f32]) {
     let done = grid.fill(out, source.len(), |tap, channel| {
         // SAFETY: `fill` keeps within `source`.
-        unsafe { F4::read(source.as_ptr().add(tap[0] as usize + channel)) }
+        [unsafe { F4::read(source.as_ptr().add(tap[0] as usize + channel)) }]
     });
     for (pixel, tap) in out.chunks_exact_mut(grid.channels).zip(grid.columns).skip(done) {
         F4::load_partial(&source[tap[0] as usize..], 0.0).store_partial(pixel);

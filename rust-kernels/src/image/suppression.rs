@@ -8,8 +8,6 @@ use crate::simd::F4;
 /// A box as its lowest y and x, then its highest.
 type Corners = [f32; 4];
 
-const EVERYWHERE: Corners = [f32::NEG_INFINITY, f32::NEG_INFINITY, f32::INFINITY, f32::INFINITY];
-
 fn ordered([y1, x1, y2, x2]: [f32; 4]) -> Corners {
     // A NaN on either side stays in the pair.
     let ((top, bottom), (left, right)) =
@@ -45,7 +43,8 @@ impl Candidate {
     }
 
     fn beats(self, other: Candidate) -> bool {
-        self.score() > other.score() || (self.score() == other.score() && self.0[2] < other.0[2])
+        (self.score() > other.score())
+            | ((self.score() == other.score()) & (self.0[2] < other.0[2]))
     }
 }
 
@@ -67,18 +66,24 @@ fn sink(heap: &mut [[u32; 4]], mut at: usize, candidate: Candidate) {
 struct Picks<'a> {
     count: usize,
     corners: &'a mut [Corners],
-    /// For each four picks, their `reach`, one coordinate to a vector.
-    reaches: &'a mut [[f32; 16]],
+    /// For each four picks, their `reach`, one number to a vector.
+    reaches: &'a mut [[f32; 20]],
     iou_threshold: f64,
     score_threshold: f64,
     decay: f64,
 }
 
 impl Picks<'_> {
-    /// The region outside which a box has no effect on another.
-    fn reach(&self, corners: Corners) -> Corners {
-        let finite = F4::new(corners).abs().lt(f32::INFINITY).all() && self.decay.is_finite();
-        if finite && self.iou_threshold > 0.0 { corners } else { EVERYWHERE }
+    /// A box's corners, and then its part of the least intersection at which two boxes can affect
+    /// each other. That errs on the low side, and is negative where floats cannot tell.
+    fn reach(&self, [top, left, bottom, right]: Corners) -> [f32; 5] {
+        let tame = F4::new([top, left, bottom, right]).abs().lt(1e15).all();
+        let area = (bottom - top) * (right - left);
+        let share = (self.iou_threshold / (1.0 + self.iou_threshold) * 0.999) as f32;
+        if !(tame && area > 1e-15 && share > 1e-15 && self.decay.is_finite()) {
+            return [0.0, 0.0, 0.0, 0.0, f32::NEG_INFINITY];
+        }
+        [top, left, bottom, right, if self.decay == 0.0 { share * area } else { 0.0 }]
     }
 
     fn push(&mut self, corners: Corners) {
@@ -91,13 +96,15 @@ impl Picks<'_> {
 
     /// A box's score after the picks from `first` on, latest first; NaN if one suppresses it.
     fn rescore(&self, corners: Corners, mut score: f64, first: usize) -> f64 {
-        let [top, left, bottom, right] = self.reach(corners).map(F4::splat);
+        let [top, left, bottom, right, least] = self.reach(corners).map(F4::splat);
         for (group, sides) in self.reaches[..self.count.div_ceil(4)].iter().enumerate().rev() {
             if 4 * group + 4 <= first {
                 break;
             }
             let side = |i: usize| F4::load(&sides[4 * i..]);
-            let near = side(0).lt(bottom) & side(1).lt(right) & side(2).gt(top) & side(3).gt(left);
+            let height = (side(2).at_most(bottom) - side(0).at_least(top)).at_least(0.0);
+            let width = (side(3).at_most(right) - side(1).at_least(left)).at_least(0.0);
+            let near = (height * width).gt(side(4) + least);
             let mut lanes = u32::from(i32x4_bitmask(near.0));
             while lanes != 0 {
                 let lane = lanes.ilog2();

@@ -3,7 +3,6 @@
 
 use core::arch::wasm32::*;
 
-use super::{load, store};
 use crate::abi::Args;
 use crate::parallel;
 use crate::simd::{F4, floor};
@@ -26,6 +25,7 @@ struct Image {
 impl Image {
     fn read(args: &mut Args) -> Image {
         let (values, fill, [height, width, channels]) = (args.input(), args.input(), args.sizes());
+        assert!(values.len() >= height * width * channels);
         Image { values, fill, height, width, channels }
     }
 
@@ -43,11 +43,11 @@ impl Image {
     #[inline(always)]
     fn at(&self, x: usize, y: usize, channel: usize) -> F4 {
         if x < self.width && y < self.height {
-            load(self.values, (y * self.width + x) * self.channels + channel)
+            F4::load_at(self.values, (y * self.width + x) * self.channels + channel)
         } else if let [fill] = self.fill {
             F4::splat(*fill)
         } else {
-            load(self.fill, channel)
+            F4::load_at(self.fill, channel)
         }
     }
 
@@ -56,9 +56,10 @@ impl Image {
         let low = f64x2_floor(place);
         let up = v128_and(f64x2_ge(f64x2_sub(place, low), f64x2_splat(0.5)), f64x2_splat(1.0));
         let [x, y] = Image::pixel(f64x2_add(low, up));
-        let mut channel = 0;
+        self.at(x, y, 0).store_at(out, start);
+        let mut channel = 4;
         while channel < self.channels {
-            store(self.at(x, y, channel), out, start + channel);
+            self.at(x, y, channel).store_at(out, start + channel);
             channel += 4;
         }
     }
@@ -73,13 +74,62 @@ impl Image {
         let right = F4(i32x4_shuffle::<2, 2, 2, 2>(shares, shares));
         let lower = F4(i32x4_shuffle::<3, 3, 3, 3>(shares, shares));
         let [x, y] = Image::pixel(low);
-        let mut channel = 0;
+        let Image { values, height, width, channels, .. } = *self;
+        // Away from the edges one check serves all four pixels.
+        if x < width.saturating_sub(4) && y < height.saturating_sub(1) && channels <= 4 {
+            let along = |y: usize| {
+                let pixel = values.as_ptr().wrapping_add((y * width + x) * channels);
+                // SAFETY: this pixel and the four after it lie in the image.
+                unsafe { F4::read(pixel).mul_add(left, F4::read(pixel.add(channels)) * right) }
+            };
+            return along(y).mul_add(upper, along(y + 1) * lower).store_at(out, start);
+        }
+        self.blend_anywhere([x, y], [left, right, upper, lower], out, start);
+    }
+
+    #[inline(always)]
+    fn blend_anywhere(&self, [x, y]: [usize; 2], shares: [F4; 4], out: &mut [f32], start: usize) {
+        let ([left, right, upper, lower], mut channel) = (shares, 0);
         while channel < self.channels {
             let along = |y| {
                 self.at(x, y, channel).mul_add(left, self.at(x.wrapping_add(1), y, channel) * right)
             };
-            store(along(y).mul_add(upper, along(y.wrapping_add(1)) * lower), out, start + channel);
+            F4::store_at(
+                along(y).mul_add(upper, along(y.wrapping_add(1)) * lower),
+                out,
+                start + channel,
+            );
             channel += 4;
+        }
+    }
+}
+
+/// Places are worked out a block at a time, so that neither loop runs out of registers.
+const BLOCK: usize = 128;
+
+#[inline(never)]
+fn sample<const ROUND: bool>(image: &Image, places: &[v128], out: &mut [f32]) {
+    let (image, mut start) = (*image, 0);
+    for &place in places {
+        if ROUND {
+            image.nearest(place, out, start)
+        } else {
+            image.bilinear(place, out, start)
+        }
+        start += image.channels;
+    }
+}
+
+/// Fill a row of the output. `locate(places, column)` says where the pixels from `column` on lie.
+fn warp_row(image: &Image, out: &mut [f32], nearest: bool, locate: &dyn Fn(&mut [v128], f64)) {
+    let mut places = [f64x2_splat(0.0); BLOCK];
+    for (block, out) in out.chunks_mut(image.channels.saturating_mul(BLOCK)).enumerate() {
+        let places = &mut places[..out.len() / image.channels];
+        locate(places, (block * BLOCK) as f64);
+        if nearest {
+            sample::<true>(image, places, out)
+        } else {
+            sample::<false>(image, places, out)
         }
     }
 }
@@ -91,15 +141,15 @@ pub fn rotate(args: &mut Args) {
     parallel::for_rows(out, len, len.saturating_mul(4), |first, out| {
         for (row, out) in (first..).zip(out.chunks_exact_mut(len)) {
             let values = &images.values[(row - row % images.height) * len..];
-            let image = Image { values, ..images };
-            let down = (row % image.height) as f64 - center_y;
+            let down = (row % images.height) as f64 - center_y;
             let (from_row, center) = (f64x2(-(down * sin), down * cos), f64x2(center_x, center_y));
-            let mut column = 0.0;
-            for start in (0..len).step_by(image.channels) {
-                let from_column = f64x2_mul(f64x2_splat(column - center_x), f64x2(cos, sin));
-                image.nearest(f64x2_add(f64x2_add(from_column, from_row), center), out, start);
-                column += 1.0;
-            }
+            warp_row(&Image { values, ..images }, out, true, &move |places, mut column| {
+                for place in places {
+                    let from_column = f64x2_mul(f64x2_splat(column - center_x), f64x2(cos, sin));
+                    *place = f64x2_add(f64x2_add(from_column, from_row), center);
+                    column += 1.0;
+                }
+            });
         }
     });
 }
@@ -124,34 +174,53 @@ fn folded(mut place: f64, size: f64, mode: u32) -> f64 {
     if place < 0.0 { 0.0 } else { place }
 }
 
+struct Projection {
+    numbers: [f64; 8],
+    mode: u32,
+    /// The image's width and height.
+    size: [f64; 2],
+}
+
+impl Projection {
+    /// Where the pixels of a row are read, from column `first`.
+    #[inline(never)]
+    fn places(&self, places: &mut [v128], row: f64, first: f64) {
+        let [a0, a1, a2, b0, b1, b2, c0, c1] = self.numbers;
+        let (from_row, tilt, mut column) = (f64x2(a1 * row, b1 * row), c1 * row, first);
+        for place in places.iter_mut() {
+            let from_column = f64x2_mul(f64x2_splat(column), f64x2(a0, b0));
+            let sum = f64x2_add(f64x2_add(from_column, from_row), f64x2(a2, b2));
+            *place = f64x2_div(sum, f64x2_splat(c0 * column + tilt + 1.0));
+            column += 1.0;
+        }
+        if self.mode != 0 {
+            let ([width, height], mode) = (self.size, self.mode);
+            for place in places {
+                let (x, y) = (f64x2_extract_lane::<0>(*place), f64x2_extract_lane::<1>(*place));
+                *place = f64x2(folded(x, width, mode), folded(y, height, mode));
+            }
+        }
+    }
+
+    /// Whether a pixel of the output lies at infinity, and so gets the fill value as it is.
+    fn vanishes(&self, row: f64, column: f64) -> bool {
+        self.numbers[6] * column + self.numbers[7] * row + 1.0 == 0.0
+    }
+}
+
 pub fn transform(args: &mut Args) {
     let (out, image) = (args.output::<f32>(), Image::read(args));
-    let [a0, a1, a2, b0, b1, b2, c0, c1] = args.input::<f32>().as_chunks().0[0].map(f64::from);
+    let numbers = args.input::<f32>().as_chunks().0[0].map(f64::from);
     let (len, nearest, mode) = (args.usize() * image.channels, args.bool(), args.u32());
-    let (width, height) = (image.width as f64, image.height as f64);
+    let projection = Projection { numbers, mode, size: [image.width as f64, image.height as f64] };
     parallel::for_rows(out, len, len.saturating_mul(8), |first, out| {
-        let image = image;
         for (row, out) in (first..).zip(out.chunks_exact_mut(len)) {
-            let (from_row, tilt) = (f64x2(a1 * row as f64, b1 * row as f64), c1 * row as f64);
-            let mut column = -1.0;
-            for start in (0..len).step_by(image.channels) {
-                column += 1.0;
-                let projection = c0 * column + tilt + 1.0;
-                if projection == 0.0 {
-                    out[start..][..image.channels].fill(image.fill[0]);
-                    continue;
-                }
-                let from_column = f64x2_mul(f64x2_splat(column), f64x2(a0, b0));
-                let sum = f64x2_add(f64x2_add(from_column, from_row), f64x2(a2, b2));
-                let mut place = f64x2_div(sum, f64x2_splat(projection));
-                if mode != 0 {
-                    let (x, y) = (f64x2_extract_lane::<0>(place), f64x2_extract_lane::<1>(place));
-                    place = f64x2(folded(x, width, mode), folded(y, height, mode));
-                }
-                if nearest {
-                    image.nearest(place, out, start);
-                } else {
-                    image.bilinear(place, out, start);
+            warp_row(&image, out, nearest, &|places, at| projection.places(places, row as f64, at));
+            if numbers[6..] != [0.0; 2] {
+                for (column, pixel) in out.chunks_exact_mut(image.channels).enumerate() {
+                    if projection.vanishes(row as f64, column as f64) {
+                        pixel.fill(image.fill[0]);
+                    }
                 }
             }
         }

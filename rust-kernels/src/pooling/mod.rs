@@ -3,6 +3,7 @@
 mod dilation;
 mod gradient;
 mod pool;
+mod small;
 
 use crate::abi::{Args, Kernel};
 use crate::parallel;

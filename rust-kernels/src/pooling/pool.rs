@@ -5,7 +5,7 @@
 
 use core::ops::Range;
 
-use super::{Band, Geometry, number, word};
+use super::{Band, Geometry, number, small, word};
 use crate::abi::Args;
 use crate::simd::F4;
 
@@ -151,10 +151,28 @@ impl<const MAX: bool> Row<'_, MAX> {
         }
     }
 
+    /// Pixels with whole windows of the usual sizes. Returns how many are done.
+    fn unrolled(&self, out: &mut [f32], pixels: Range<usize>) -> usize {
+        let (&Geometry { width, channels, .. }, band) = (self.geometry, self.band);
+        if self.is_int || pixels.is_empty() || band.planes != 1 || band.rows.count != width.window {
+            return 0;
+        }
+        let x = &self.x[band.start + width.span(pixels.start).cell * channels..];
+        let (row_step, stride, out) =
+            (band.row_step, width.stride, &mut out[pixels.start * channels..]);
+        let run = small::Run { x, row_step, channels, stride, pixels: pixels.len() };
+        match width.window {
+            2 => small::pool::<MAX, 2>(&run, out),
+            3 => small::pool::<MAX, 3>(&run, out),
+            _ => 0,
+        }
+    }
+
     /// `inner` holds the pixels whose windows are whole along the row.
     fn fill(&self, out: &mut [f32], inner: Range<usize>) {
         let Geometry { width, channels, .. } = *self.geometry;
         self.singly(out, 0..inner.start);
+        let inner = inner.start + self.unrolled(out, inner.clone())..inner.end;
         let first = width.span(inner.start).cell * channels;
         let rest = &mut out[inner.start * channels..];
         let done = if inner.is_empty() || self.is_int || self.drifts(width.window) {

@@ -52,6 +52,8 @@ def _reads(axes: list[Axis]) -> int:
 
 def _passes(axes: list[Axis]) -> list[list[Axis]]:
     """One pass, or one for each axis where windows overlap enough for that to be less work."""
+    if all(axis.window <= 3 for axis in axes) and axes[0] == Axis():
+        return [axes]
     apart = [
         [Axis(a.size, a.size) for a in axes[:i]]
         + [axes[i]]
