@@ -91,6 +91,24 @@ def test_control_inputs_are_not_data(load):
     assert load(g).predict([1]).data() == [1, 1]
 
 
+@pytest.mark.parametrize("compile", [True, False])
+def test_waiting_for_a_switch_does_not_depend_on_its_side(load, compile):
+    def body(x):
+        switch = next(node["name"] for node in g.nodes if node["op"] == "Switch")
+        return [g.Add(x, x, "^" + g.NoOp("^" + switch))]
+
+    g = Graph()
+    [y] = g.frame_loop("while", [g.input("x")], lambda x: g.Less(x, 5.0), body)
+    assert load(g).execute(1, y, compile=compile).item() == 8
+
+
+def test_a_function_may_return_a_constant_that_the_converter_renamed(load):
+    g = Graph()
+    seven = g.define("seven", 1, lambda f, x: [f.const(7.0).removeprefix("seven/") + ":output:0"])
+    g.If(True, g.input("x"), then_branch=seven, else_branch=seven)
+    assert load(g).predict(1).item() == 7
+
+
 def test_a_function_may_return_two_outputs_of_one_node(load):
     g = Graph()
     both = g.define("both", 1, lambda f, x: [(top := f.TopKV2(x, 1)) + ":0", top + ":1"])
@@ -174,6 +192,7 @@ def missing_weight(g):
         (lambda g: g.If(True, g.input("x"), **calling(g, "gone")), "no function 'gone'"),
         (lambda g: g.TensorListLength(g.input("x")), "must be a tensor list"),
         (lambda g: g.GatherV2([1], g.Cast(g.input("x"), DstT=INT), 0, name="y"), "'y' .GatherV2"),
+        (lambda g: g.FusedBatchNormV3(g.input("x"), 1.0, 0.0, [], []), "no stored mean"),
         (short_list, "num_elements is 2, but the list has 1"),
         (unknown_ops, r"Sharpen \(node 's'\), Blur \(node 'b'\)"),
         (missing_weight, "'lost'.*no weight"),

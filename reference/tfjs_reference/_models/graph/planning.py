@@ -137,6 +137,7 @@ class _Builder:
         # Nodes at or after a stateful one, and nodes that a Switch or a loop may leave out.
         self._ordered: set[str] = set()
         self._conditional: set[str] = set()
+        self._switch_inputs: dict[str, Sequence[Ref]] = {}
 
     def add_all(self, nodes: list[Node]) -> None:
         weights = self._planner.weights
@@ -172,8 +173,7 @@ class _Builder:
 
     def _add(self, node: Node, op: Op) -> None:
         refs = [self._source(node, ref) for ref in node.inputs]
-        # Waiting for a node that has no effect and always runs would change nothing.
-        guards = [ref for ref in map(self.resolve, node.controls) if ref.node in self._ordered]
+        guards = self._guards(node)
         if node.op == "Merge":
             # tfjs takes whichever input comes first, and one that no Switch delays always does.
             refs.sort(key=lambda ref: ref.node in self._conditional or ref.output == CARRIED)
@@ -193,7 +193,19 @@ class _Builder:
             self._ordered.add(node.name)
         if node.op in ("Switch", "Enter") or not self._conditional.isdisjoint(sources):
             self._conditional.add(node.name)
+        if node.op == "Switch":
+            self._switch_inputs[node.name] = step.reads
         self.steps.append(step)
+
+    def _guards(self, node: Node) -> list[Ref]:
+        """The values that must be there, and not on a branch not taken, for a node to run."""
+        refs: list[Ref] = []
+        for ref in node.controls:
+            # One output of a Switch is always dead; it has run if its inputs are live.
+            inputs = self._switch_inputs.get(ref.node)
+            refs += [self.resolve(ref)] if inputs is None else inputs
+        # Waiting for a node that has no effect and always runs would change nothing.
+        return [ref for ref in dict.fromkeys(refs) if ref.node in self._ordered]
 
     def _source(self, node: Node, ref: Ref) -> Ref:
         if is_back_edge(node, self._nodes[ref.node]) and ref.node not in self._fed:

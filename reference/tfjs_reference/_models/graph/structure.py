@@ -203,7 +203,9 @@ def _parse_function(definition: dict[str, Any]) -> tuple[str, Function]:
         for record in _records(signature, "outputArg"):
             output = _name_of(record, "an output")
             text = returned.get(output) if isinstance(returned, dict) else None
-            ref = find_ref(text, nodes) if isinstance(text, str) else None
+            # The converter puts the function's name before a constant's, but not in `ret`.
+            spellings = [text, f"{name}/{text}"] if isinstance(text, str) else []
+            ref = next(filter(None, (find_ref(each, nodes) for each in spellings)), None)
             if ref is None:
                 raise TfjsError(f"no node gives the output {output!r}")
             results.append(ref)

@@ -89,6 +89,15 @@ def _dilation2d(tf: Ops, c: Call) -> Tensor:
     return tf.dilation2d(c[0], c[1], strides, c.text("padding"), rates)
 
 
+def _batch_norm(tf: Ops, c: Call) -> Tensor:
+    if c[3].size == 0 < c[0].size:
+        raise TfjsError(
+            "it has no stored mean, so tfjs gives NaN; Keras 2 exports LayerNormalization in "
+            "this way unless its epsilon is below 1.001e-5"
+        )
+    return tf.batch_norm(c[0], c[3], c[4], c[2], c[1], c.number("epsilon", 0.001))
+
+
 def _local_response_normalization(tf: Ops, c: Call) -> Tensor:
     radius, bias = c.count("depth_radius", 5), c.number("bias", 1)
     alpha, beta = c.number("alpha", 1), c.number("beta", 0.5)
@@ -110,9 +119,7 @@ def _transform(tf: Ops, c: Call) -> Tensor:
 
 
 _DEPTHWISE = Op(lambda tf, c: tf.depthwise_conv2d(*_convolution(c)))
-_BATCH_NORM = Op(
-    lambda tf, c: tf.batch_norm(c[0], c[3], c[4], c[2], c[1], c.number("epsilon", 0.001))
-)
+_BATCH_NORM = Op(_batch_norm)
 
 OPS = {
     "Conv1D": Op(_conv1d),
