@@ -347,6 +347,18 @@ def test_a_summary_lists_every_unsupported_op_without_the_shards(tmp_path):
     assert (summary.inputs, summary.op_counts["Blur"]) == ([("x", None, "bool")], 2)
 
 
+def test_a_summary_lists_what_tfjs_cannot_do_with_an_op_that_it_has(tmp_path):
+    g = Graph()
+    for activation in ("Relu", "Tanh"):
+        g.node("_FusedMatMul", name=activation, fused_ops=["BiasAdd", activation])
+    for name, training in [("stored", False), ("layer_norm", True)]:
+        g.FusedBatchNormV3(name=name, is_training=training)
+    assert inspection.summarize(read_artifacts(g.save(tmp_path))).unsupported == {
+        "_FusedMatMul with tanh": ["Tanh"],
+        "FusedBatchNormV3 with is_training": ["layer_norm"],
+    }
+
+
 def test_each_node_can_be_watched(load):
     model, seen = load(signed()), {}
     inspection.watch(model, [1, [[2, 3]]], lambda _, name, xs, ys: seen.update({name: (xs, ys)}))

@@ -13,6 +13,7 @@ from .calls import Value
 from .interface import Description
 from .model import GraphModel, TensorInfo
 from .ops import BROKEN_IN_TFJS, BUILT_IN, SOURCES
+from .ops.neural import unsupported_use
 from .planning import Planner
 from .structure import Node
 
@@ -40,6 +41,9 @@ def summarize(artifacts: Artifacts) -> GraphSummary:
     for node in nodes:
         names.setdefault(node.op, []).append(node.name)
     unknown = {op: names[op] for op in names if op not in BUILT_IN and op not in SOURCES}
+    for node in nodes:
+        if what := unsupported_use(node):
+            unknown.setdefault(f"{node.op} with {what}", []).append(node.name)
     return GraphSummary(
         [port.info for port in main.inputs],
         [port.info for port in main.outputs],

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from ...._core.errors import TfjsError
+from ...._ops.fused import Activation
 from ..calls import Call, Op
+from ..structure import Node
 
 if TYPE_CHECKING:
     from ...._core.tensor import Tensor
@@ -61,6 +63,16 @@ def _epilogue(c: Call, bias_is_optional: bool) -> dict[str, Any]:
         "prelu_activation_weights": extras[1],
         "leakyrelu_alpha": c.number("leakyrelu_alpha", 0.2),
     }
+
+
+def unsupported_use(node: Node) -> str | None:
+    """What the converter has put in a node of a known op, though tfjs cannot compute it."""
+    if node.op.startswith("FusedBatchNorm") and node.attrs.get("is_training"):
+        return "is_training"
+    fused = node.attrs.get("fused_ops") if "Fused" in node.op else None
+    if not isinstance(fused, list):
+        return None
+    return next((str(name) for name in fused[1:2] if name not in get_args(Activation)), None)
 
 
 def _fused_mat_mul(tf: Ops, c: Call) -> Tensor:
