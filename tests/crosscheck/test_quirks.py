@@ -91,3 +91,14 @@ def test_backward_slices_that_are_empty(tf):
     x = tf.tensor([1, 2, 3])
     assert tf.strided_slice(x, [2], [0], [2]).shape == (0,)
     assert tf.strided_slice(x, [3], [2]).shape == x[2:0].shape == (0,)
+
+
+def test_a_running_sum_starts_with_the_sign_of_its_first_zero(tf):
+    assert_close(tf.cumsum([-0.0, -0.0, 0]), [-0.0, -0.0, 0], EXACT)
+    assert_close(tf.cumsum([[-0.0, -0.0]]), [[-0.0, -0.0]], EXACT)
+    assert_close(tf.cumsum([-0.0, -0.0], 0, True), [0, 0], EXACT)
+
+
+def test_an_empty_tensor_does_not_choose_the_dtype_of_a_concat(tf):
+    assert_close(tf.concat([tf.zeros([0], "int32"), [1.5]]), tf.tensor([1.5]))
+    assert_close(tf.concat([[], ["a"], ["b"]]), tf.tensor(["a", "b"]))

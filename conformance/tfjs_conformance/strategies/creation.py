@@ -27,6 +27,9 @@ def _plain_values(d: Draw, shape: list[int], flat: bool) -> tuple[Value, Value]:
     if x.dtype == "string":
         x.array[...] = x.array if d.rarely(10) else d.choice("a", "", "é", "日本")
         as_bytes = any(isinstance(text, bytes) for text in x.array.flat)
+        d.differs_by_arguments(
+            "bytes are strings even without a dtype", lambda *args: as_bytes and args[-1] is None
+        )
         return x.array.tolist(), "string" if as_bytes else d.optional("string")
     dtype = d.choice(DEFAULT, None, *NUMERIC, *NUMERIC, "complex64")
     if x.rank == 1 and d.rarely(30):

@@ -1,6 +1,7 @@
 """Changing shapes and the order of axes, and repeating."""
 
 from . import ALL_DTYPES, DEFAULT, EXACT, Arguments, Draw, TensorData, op
+from ._differences import note_raw_bytes
 
 
 def same_size(d: Draw, shape: list[int], rank: int) -> list[int]:
@@ -45,6 +46,7 @@ def _transpose(d: Draw) -> Arguments:
 @op("tile", tolerance=EXACT)
 def _tile(d: Draw) -> Arguments:
     x = d.tensor(d.shape(max_elements=70), ALL_DTYPES)
+    note_raw_bytes(d)
     return d.tensor_like(x), d.shape(x.rank, max_elements=30)
 
 

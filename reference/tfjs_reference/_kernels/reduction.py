@@ -85,7 +85,8 @@ def cumulative(spec: Cumulative, x: Array) -> list[Any]:
     out: list[Any] = [identity] * len(x.values)
     for before, after in positions((outer, inner)):
         line = [(before * length + i) * inner + after for i in range(length)]
-        running: Any = identity
+        # Only -0.0 leaves a first value of -0.0 as it is.
+        running: Any = identity if spec.exclusive or identity or spec.dtype == "int32" else -0.0
         for position in reversed(line) if spec.reverse else line:
             including = rounded(combine(running, x.values[position]))
             out[position] = running if spec.exclusive else including

@@ -32,7 +32,7 @@ def check_alike(tensors: Sequence[Tensor]) -> None:
 
 
 def concat(tf: Ops, tensors: Sequence[TensorLike], axis: int = 0) -> Tensor:
-    """Join tensors along an axis. As in tfjs, the result has the dtype of the first.
+    """Join tensors along an axis. The result has the dtype of the first that is not empty.
 
     >>> tf.concat([[1, 2], [3]])
     Tensor([1, 2, 3], dtype=float32)
@@ -42,20 +42,23 @@ def concat(tf: Ops, tensors: Sequence[TensorLike], axis: int = 0) -> Tensor:
     if len(parts) == 1:
         return tf.clone(first)
     axis = arguments.axis_or_first(axis, first.rank)
+    dtype = next((p for p in parts if p.size or first.dtype == "complex64"), first).dtype
     for i, part in enumerate(parts):
         if part.rank != first.rank or with_axis(part.shape, axis) != with_axis(first.shape, axis):
             raise TfjsError(
                 f"tensors[{i}] has shape {list(part.shape)}, which differs from "
                 f"{list(first.shape)} outside axis {axis}"
             )
-        if part.dtype != first.dtype:
-            if part.dtype not in dtypes.REAL or first.dtype not in dtypes.REAL:
-                raise TfjsTypeError(
-                    f"tensors[{i}] is {part.dtype}, but tensors[0] is {first.dtype}"
-                )
-            parts[i] = (part.to_int() if first.dtype == "bool" else part).cast(first.dtype)
+        if part.dtype == dtype:
+            continue
+        if not part.size and first.dtype != "complex64":
+            parts[i] = tf.from_values([], part.shape, dtype)
+        elif part.dtype in dtypes.REAL and dtype in dtypes.REAL:
+            parts[i] = (part.to_int() if dtype == "bool" else part).cast(dtype)
+        else:
+            raise TfjsTypeError(f"tensors[{i}] is {part.dtype}, but another is {dtype}")
     shape = with_axis(first.shape, axis, sum(part.shape[axis] for part in parts))
-    return tf.run(Concat(shape, first.dtype, axis), *parts)
+    return tf.run(Concat(shape, dtype, axis), *parts)
 
 
 def concat1d(tf: Ops, tensors: Sequence[TensorLike]) -> Tensor:

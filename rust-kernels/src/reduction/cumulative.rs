@@ -11,9 +11,11 @@ pub fn scan<T: Word>(args: &mut Args, identity: T, combine: impl Fn(T, T) -> T +
     parallel::for_rows(out, plane, plane * 2, |first, out| {
         for (out, x) in out.chunks_exact_mut(plane).zip(x[first * plane..].chunks_exact(plane)) {
             if inner == 1 {
-                let mut running = identity;
+                let (mut running, mut started) = (identity, exclusive);
                 let mut visit = |(slot, &value): (&mut T, &T)| {
-                    let including = combine(running, value);
+                    // 0 + -0 would lose the sign of a first value.
+                    let including = if started { combine(running, value) } else { value };
+                    started = true;
                     *slot = if exclusive { running } else { including };
                     running = including;
                 };
