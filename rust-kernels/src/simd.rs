@@ -265,3 +265,16 @@ pub fn to_int32(value: f64) -> i32 {
         libm::fmod(value, TWO_TO_32) as i64 as i32
     }
 }
+
+/// Add `factor` times `terms` to the first of `sums`.
+#[inline(always)]
+pub fn add_scaled(sums: &mut [f32], terms: &[f32], factor: f32) {
+    let (sum_groups, sum_rest) = sums[..terms.len()].as_chunks_mut::<4>();
+    let (term_groups, term_rest) = terms.as_chunks::<4>();
+    for (sum, term) in sum_groups.iter_mut().zip(term_groups) {
+        (F4::load(term) * factor + F4::load(sum)).store(sum);
+    }
+    for (sum, term) in sum_rest.iter_mut().zip(term_rest) {
+        *sum += term * factor;
+    }
+}

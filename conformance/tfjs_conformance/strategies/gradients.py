@@ -27,6 +27,7 @@ from . import (
     op,
 )
 from ._gradient_differences import hangs_tfjs, note_differences
+from .linalg import independent
 
 # The ops, by the positions or keywords of the arguments that are differentiated.
 _ARGUMENTS: dict[tuple[int | str, ...], str] = {
@@ -39,6 +40,7 @@ _ARGUMENTS: dict[tuple[int | str, ...], str] = {
         unsorted_segment_sum space_to_batch_nd batch_to_space_nd
         unstack add_n zeros_like ones_like clone expand_dims max_pool avg_pool max_pool3d avg_pool3d
         pool local_response_normalization image.resize_bilinear image.resize_nearest_neighbor
+        image.grayscale_to_rgb linalg.band_part signal.frame
     """,
     (0, 1): """
         add sub mul div floor_div mod pow atan2 squared_difference maximum minimum prelu
@@ -95,6 +97,17 @@ def _weighted(y: Value) -> Let:
     counts = call("range", 0, call("Tensor.size", Name("y")))
     factors = call("reshape", call("cos", call("add", counts, 1)), call("Tensor.shape", Name("y")))
     return Let({"y": y}, call("mul", Name("y"), factors))
+
+
+@op("grads/linalg.qr grads/linalg.gram_schmidt")
+def _orthogonalization_gradient(d: Draw) -> Arguments:
+    rows, columns = d.integer(1, 5), d.integer(1, 5)
+    if d.variant == "linalg.qr":
+        shape = d.choice([rows, columns], [rows, columns], [2, rows, rows])
+        y: Value = Item(call(d.variant, Name("x"), d.boolean()), d.choice(0, 1))
+    else:
+        shape, y = sorted([rows, columns]), call(d.variant, Name("x"))
+    return Apply(call("grads", Function(["x"], _weighted(y))), [[independent(d, shape)]])
 
 
 @op("grads/one_hot")

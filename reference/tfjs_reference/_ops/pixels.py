@@ -31,12 +31,12 @@ class _Picture(NamedTuple):
 
 
 def _from_pillow(image: Image) -> _Picture:
-    from PIL import Image, ImageOps
+    from PIL import ExifTags, ImageOps
 
     if image.mode == "F":
         raise TfjsError("the picture's values are floats with no known range")
     try:
-        if image.getexif().get(Image.ExifTags.Base.Orientation, 1) != 1:
+        if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
             image = ImageOps.exif_transpose(image)
         if image.mode.startswith("I"):
             # Pillow would clip 16-bit gray to white, where a browser scales it.

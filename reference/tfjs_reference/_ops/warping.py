@@ -81,7 +81,7 @@ def rotate_with_offset(
     `center` is [x, y], as fractions of the width and height. `fill_value` may be [red, green,
     blue], and then a fourth channel is filled with 255.
 
-    >>> tf.image.rotate_with_offset([[[[1], [2]], [[3], [4]]]], 3.14159 / 2, center=0.25)
+    >>> tf.image.rotate_with_offset([[[[1], [2]], [[3], [4]]]], 1.57, center=0.25)
     Tensor([[[[2], [4]], [[1], [3]]]], dtype=float32)
     """
     image = tf.convert(image, "image", "float32", rank=4)

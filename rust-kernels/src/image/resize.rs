@@ -4,7 +4,7 @@ use core::arch::wasm32::{i32x4_shuffle, u64x2};
 
 use crate::abi::Args;
 use crate::parallel;
-use crate::simd::{F4, floor};
+use crate::simd::{F4, add_scaled, floor};
 
 /// The offsets of the two pixels around a place on one axis, and the bits of the second's share.
 pub type Tap = [u32; 3];
@@ -213,24 +213,45 @@ pub fn nearest(args: &mut Args) {
     });
 }
 
-/// Adds to an output that is already zero.
+/// How many floats of a row of dy are summed at a time, on the stack.
+const BLOCK: usize = 1024;
+
+/// Each row of dx sums the rows of dy that read it, and then spreads that sum along itself.
 pub fn grad(args: &mut Args) {
     let (dx, dy, grid) = (args.output::<f32>(), args.input::<f32>(), Grid::read(args));
-    let sides = if args.bool() { 1 } else { 2 };
+    let (sides, height) = (if args.bool() { 1 } else { 2 }, args.usize());
     let shares = |tap: Tap| {
         let (low, high, fraction) = parts(tap);
-        [(low, 1.0 - fraction), (high, fraction)]
+        [(low, 1.0 - fraction), (high, fraction)].into_iter().take(sides)
     };
-    let (dx_len, dy_len) = (dx.len() / grid.batch, dy.len() / grid.batch);
-    parallel::for_rows(dx, dx_len, dy_len.saturating_mul(4), |first, dx| {
-        let mut rows = dy[first * dy_len..].chunks_exact(grid.row_len());
-        for dx in dx.chunks_exact_mut(dx_len) {
-            for (&row, dy) in grid.rows.iter().zip(&mut rows) {
-                for &(y, y_share) in &shares(row)[..sides] {
-                    for (&column, dy) in grid.columns.iter().zip(dy.chunks_exact(grid.channels)) {
-                        for &(x, x_share) in &shares(column)[..sides] {
-                            let share = y_share * x_share;
-                            dx[y + x..].iter_mut().zip(dy).for_each(|(dx, dy)| *dx += dy * share);
+    let (len, dy_len, channels) = (dx.len() / grid.batch / height, grid.row_len(), grid.channels);
+    let (depth, pixels) = (channels.min(BLOCK), (BLOCK / channels).max(1));
+    let cycles = (dy.len() / grid.batch / height).saturating_mul(2).saturating_add(len);
+    parallel::for_rows(dx, len, cycles, |first, dx| {
+        let mut block = [0.0; BLOCK];
+        for (row, dx) in (first..).zip(dx.chunks_exact_mut(len)) {
+            dx.fill(0.0);
+            let (y, dy) = (row % height * len, &dy[row / height * grid.rows.len() * dy_len..]);
+            let readers = grid.rows.partition_point(|tap| (tap[1] as usize) < y)
+                ..grid.rows.partition_point(|tap| tap[0] as usize <= y);
+            if readers.is_empty() {
+                continue;
+            }
+            for (group, columns) in grid.columns.chunks(pixels).enumerate() {
+                for channel in (0..channels).step_by(depth) {
+                    let depth = depth.min(channels - channel);
+                    let (sums, start) =
+                        (&mut block[..columns.len() * depth], group * pixels * channels + channel);
+                    sums.fill(0.0);
+                    for reader in readers.clone() {
+                        let terms = &dy[reader * dy_len + start..][..sums.len()];
+                        for (_, share) in shares(grid.rows[reader]).filter(|side| side.0 == y) {
+                            add_scaled(sums, terms, share);
+                        }
+                    }
+                    for (&column, sums) in columns.iter().zip(sums.chunks_exact(depth)) {
+                        for (x, share) in shares(column) {
+                            add_scaled(&mut dx[x + channel..], sums, share);
                         }
                     }
                 }

@@ -1,5 +1,7 @@
 //! Greyscale dilation, over an input whose depth is 1.
 
+use core::arch::wasm32::*;
+
 use super::{Geometry, number, word};
 use crate::abi::Args;
 use crate::simd::F4;
@@ -26,6 +28,30 @@ impl Pairs {
             }
         }
     }
+
+    /// The int32 positions of four channels' largest sums, which are compared in doubles.
+    #[inline(always)]
+    fn argmax(&self, [x, filter]: [&[f32]; 2], channel: usize, in_x: bool) -> F4 {
+        let lanes = |at: usize| F4(i32x4_add(i32x4_splat(at as i32), i32x4(0, 1, 2, 3)));
+        let mut place = match in_x {
+            true if self.counts.contains(&0) => F4(i32x4_splat(-1)),
+            true => lanes(self.first[0] + channel),
+            false => lanes(channel),
+        };
+        let mut best = [f64x2_splat(LOWEST); 2];
+        self.each(channel, |cell, tap| {
+            let (a, b) = (F4::load_at(x, cell).widen(), F4::load_at(filter, tap).widen());
+            let [low, high] = [0, 1].map(|half| {
+                let sum = f64x2_add(a[half], b[half]);
+                let wins = f64x2_gt(sum, best[half]);
+                best[half] = i64x2_relaxed_laneselect(sum, best[half], wins);
+                wins
+            });
+            let wins = F4(i32x4_shuffle::<0, 2, 4, 6>(low, high));
+            place = wins.select(lanes(if in_x { cell } else { tap }), place);
+        });
+        place
+    }
 }
 
 /// Writes each window's largest sum if `what` is 0, or else its int32 position: in x if `what` is
@@ -34,7 +60,7 @@ pub fn dilation(args: &mut Args) {
     let (out, x, filter) = (args.output::<f32>(), args.input::<f32>(), args.input::<f32>());
     let (geometry, x_is_int, filter_is_int) = (Geometry::read(args), args.bool(), args.bool());
     let (what, Geometry { width, channels, .. }) = (args.u32(), &geometry);
-    let (channels, plain) = (*channels, what == 0 && !x_is_int && !filter_is_int);
+    let (channels, plain) = (*channels, !x_is_int && !filter_is_int);
     let (step, filter_row) = (channels.wrapping_mul(width.dilation), width.window * channels);
     geometry.for_bands(out, &|out, band| {
         for pixel in 0..width.out {
@@ -48,6 +74,12 @@ pub fn dilation(args: &mut Args) {
                 steps: [step, channels],
             };
             for channel in (0..if plain { channels } else { 0 }).step_by(4) {
+                if what != 0 {
+                    pairs
+                        .argmax([x, filter], channel, what == 1)
+                        .store_at(out, pixel * channels + channel);
+                    continue;
+                }
                 let mut best = F4::splat(LOWEST as f32);
                 pairs.each(channel, |cell, tap| {
                     best = best.larger(F4::load_at(x, cell) + F4::load_at(filter, tap));

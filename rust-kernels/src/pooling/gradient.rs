@@ -2,10 +2,10 @@
 
 use core::arch::wasm32::{i32x4, i32x4_add, i32x4_splat};
 
-use super::{Geometry, number};
+use super::{Axis, Geometry, number};
 use crate::abi::Args;
 use crate::parallel;
-use crate::simd::F4;
+use crate::simd::{F4, add_scaled};
 
 const NOWHERE: f32 = f32::from_bits(u32::MAX);
 
@@ -17,20 +17,20 @@ pub fn argmax(args: &mut Args) {
     geometry.for_bands(out, &|out, band| {
         let origin = if batched { 0 } else { band.image * geometry.image_len() };
         let lanes = i32x4_add(i32x4(0, 1, 2, 3), i32x4_splat(-(origin as i32)));
-        for (pixel, out) in out.chunks_exact_mut(channels).enumerate() {
+        for pixel in 0..geometry.width.out {
             let span = geometry.width.span(pixel);
-            let first = span.cell * channels;
-            let wide = if is_int || last { 0 } else { channels / 4 * 4 };
-            for channel in (0..wide).step_by(4) {
+            let (first, start) = (span.cell * channels, pixel * channels);
+            for channel in (0..if is_int { 0 } else { channels }).step_by(4) {
                 let (mut best, mut place) = (F4::splat(f32::NEG_INFINITY), F4::splat(NOWHERE));
                 band.each_cell(first + channel, span.count, channels, |at| {
-                    let value = F4::load(&x[at..]);
+                    let value = F4::load_at(x, at);
                     let here = F4(i32x4_add(i32x4_splat(at as i32), lanes));
-                    (best, place) = (best.larger(value), value.gt(best).select(here, place));
+                    let wins = if last { value.ge(best) } else { value.gt(best) };
+                    (best, place) = (wins.select(value, best), wins.select(here, place));
                 });
-                place.store(&mut out[channel..]);
+                place.store_at(out, start + channel);
             }
-            for (channel, out) in out.iter_mut().enumerate().skip(wide) {
+            for channel in 0..if is_int { channels } else { 0 } {
                 let (mut best, mut place) = (f64::NEG_INFINITY, usize::MAX);
                 band.each_cell(first + channel, span.count, channels, |at| {
                     let value = number(x[at], is_int);
@@ -38,7 +38,7 @@ pub fn argmax(args: &mut Args) {
                         (best, place) = (value, at - origin);
                     }
                 });
-                *out = f32::from_bits(place as u32);
+                out[start + channel] = f32::from_bits(place as u32);
             }
         }
     });
@@ -70,10 +70,23 @@ pub fn spread(args: &mut Args) {
     parallel::for_rows(dx, image_len, geometry.row_cycles().saturating_mul(rows), |first, dx| {
         for row in 0..dx.len() / image_len * rows {
             let (band, dy) = (geometry.band(row), &dy[(first * rows + row) * row_len..][..row_len]);
+            let Axis { size, out, window, stride, before, .. } = geometry.width;
+            if stride == 1 && window <= size {
+                // Each tap takes the row of dy, shifted, in one piece.
+                for shift in (0..window as i64).map(|tap| tap - i64::from(before)) {
+                    let (from, to) = ((-shift).max(0), (size as i64 - shift).min(out as i64));
+                    if from < to {
+                        let dy = &dy[from as usize * channels..to as usize * channels];
+                        let first = (from + shift) as usize * channels;
+                        band.each_row(|row| add_scaled(&mut dx[row + first..], dy, share));
+                    }
+                }
+                continue;
+            }
             for (pixel, dy) in dy.chunks_exact(channels).enumerate() {
                 let span = geometry.width.span(pixel);
                 band.each_cell(span.cell * channels, span.count, channels, |at| {
-                    dx[at..].iter_mut().zip(dy).for_each(|(dx, dy)| *dx += dy * share);
+                    add_scaled(&mut dx[at..], dy, share)
                 });
             }
         }

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image
 
 import tfjs_wasm as tf
 from tfjs_reference._core.errors import TfjsError
@@ -75,13 +75,10 @@ def decode(path: Path) -> NDArray[np.uint8]:
     try:
         Image.init()
         with Image.open(path, formats=[name for name in _FORMATS if name in Image.OPEN]) as file:
-            image = ImageOps.exif_transpose(file)
-            if image.mode.startswith("I"):
-                # Pillow would clip 16-bit grey to white, where a browser scales it.
-                image = Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
-            elif image.mode == "F":
+            if file.mode == "F":
                 raise ValueError("its values are floats with no known range: save them as .npy")
-            pixels = np.array(image.convert("RGBA"))
+            file.load()
+            pixels = np.array(tf.browser.from_pixels(file, 4), np.uint8)
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
         raise TfjsError(f"not a picture that can be read: {error}") from None
     # A canvas stores colours multiplied by alpha, so nothing is left under full transparency.

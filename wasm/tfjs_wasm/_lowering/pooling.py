@@ -19,6 +19,9 @@ from .._runtime.code import Argument, Buffer, Code
 from .registry import lowers
 from .strided import fill, window
 
+# As in Rust, which takes longer sums in doubles.
+_LONGEST_SUM = 512
+
 
 class Axis(NamedTuple):
     size: int = 1
@@ -72,6 +75,10 @@ def _passes(axes: list[Axis]) -> list[list[Axis]]:
 def pool(code: Code, spec: Pool, out: Buffer, x: Buffer) -> None:
     batch, channels = x.shape[0], x.shape[-1]
     axes = _axes(x.shape, spec.window, spec.windows)
+    cells = prod(x.shape[1:-1])
+    if 0 < cells <= _LONGEST_SUM and all(a == Axis(a.size, 1, a.size, a.stride) for a in axes):
+        # A global pool reads its image as one row.
+        axes = [Axis(), Axis(), Axis(cells, 1, cells)]
     passes = _passes(axes) if x.dtype == "float32" and x.size else [axes]
     of_nothing = nan if len(spec.window) == 2 else 0.0
     for one in passes:

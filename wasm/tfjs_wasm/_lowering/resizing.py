@@ -25,9 +25,9 @@ def resize(code: Code, spec: Resize, out: Buffer, images: Buffer) -> None:
 
 @lowers(ResizeGrad)
 def resize_grad(code: Code, spec: ResizeGrad, out: Buffer, dy: Buffer) -> None:
-    fill(code, out.shape, window(out))
-    if dy.size:
-        taps = _taps(code, spec, out.shape, dy.shape)
-        batch, _, _, channels = out.shape
-        nearest = spec.method == "nearest"
-        code.call("resize_grad", out, dy, *taps, batch, channels, nearest, flops=8 * dy.size)
+    if not dy.size:
+        return fill(code, out.shape, window(out))
+    taps = _taps(code, spec, out.shape, dy.shape)
+    batch, height, _, channels = out.shape
+    nearest = spec.method == "nearest"
+    code.call("resize_grad", out, dy, *taps, batch, channels, nearest, height, flops=8 * dy.size)
