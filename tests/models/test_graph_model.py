@@ -351,11 +351,11 @@ def test_a_summary_lists_what_tfjs_cannot_do_with_an_op_that_it_has(tmp_path):
     g = Graph()
     for activation in ("Relu", "Tanh"):
         g.node("_FusedMatMul", name=activation, fused_ops=["BiasAdd", activation])
-    for name, training in [("stored", False), ("layer_norm", True)]:
-        g.FusedBatchNormV3(name=name, is_training=training)
+    for name, moments in [("stored", [1.0]), ("layer_norm", [])]:
+        g.FusedBatchNormV3(1.0, 1.0, 0.0, moments, moments, name=name)
     assert inspection.summarize(read_artifacts(g.save(tmp_path))).unsupported == {
         "_FusedMatMul with tanh": ["Tanh"],
-        "FusedBatchNormV3 with is_training": ["layer_norm"],
+        "FusedBatchNormV3 with no stored mean": ["layer_norm"],
     }
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..._core.tensor import Tensor
 from ..artifacts import Artifacts
+from ..weights import weight_groups
 from .calls import Value
 from .interface import Description
 from .model import GraphModel, TensorInfo
@@ -41,8 +42,9 @@ def summarize(artifacts: Artifacts) -> GraphSummary:
     for node in nodes:
         names.setdefault(node.op, []).append(node.name)
     unknown = {op: names[op] for op in names if op not in BUILT_IN and op not in SOURCES}
+    empty = {e.name for group in weight_groups(artifacts) for e in group.entries if not e.size}
     for node in nodes:
-        if what := unsupported_use(node):
+        if what := unsupported_use(node, empty):
             unknown.setdefault(f"{node.op} with {what}", []).append(node.name)
     return GraphSummary(
         [port.info for port in main.inputs],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import TYPE_CHECKING, Any, get_args
 
 from ...._core.errors import TfjsError
@@ -65,10 +66,10 @@ def _epilogue(c: Call, bias_is_optional: bool) -> dict[str, Any]:
     }
 
 
-def unsupported_use(node: Node) -> str | None:
+def unsupported_use(node: Node, empty_weights: Container[str]) -> str | None:
     """What the converter has put in a node of a known op, though tfjs cannot compute it."""
-    if node.op.startswith("FusedBatchNorm") and node.attrs.get("is_training"):
-        return "is_training"
+    if node.op.startswith("FusedBatchNorm") and len(node.inputs) > 3:
+        return "no stored mean" if node.inputs[3].node in empty_weights else None
     fused = node.attrs.get("fused_ops") if "Fused" in node.op else None
     if not isinstance(fused, list):
         return None
