@@ -139,8 +139,10 @@ def test_unique_with_many_distinct_rows(random, width):
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
-def test_search_sorted_across_tasks(random, side):
-    rows, values = np.sort(random.integers(0, 999, (3, 1025))), random.integers(-1, 1001, (3, 5003))
+@pytest.mark.parametrize("shape", [(3, 5003), (900, 1), (300, 17)])
+def test_search_sorted_across_tasks(random, side, shape):
+    rows = np.sort(random.integers(0, 999, (shape[0], 1025)))
+    values = random.integers(-1, 1001, shape)
     expected = [row.searchsorted(own, side) for row, own in zip(rows, values, strict=True)]
     assert np.array_equal(tfjs_wasm.search_sorted(rows, values, side), expected)
 

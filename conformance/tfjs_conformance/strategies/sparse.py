@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import EXACT, NUMERIC, Arguments, Draw, TensorData, between, op
+from . import EXACT, NOT_FINITE, NUMERIC, Arguments, Draw, TensorData, between, op
 from .reshaping import same_size
 from .scatter import addresses
 
@@ -49,6 +49,9 @@ def _ragged_range(d: Draw) -> Arguments:
     rows, dtype = d.size(high=9), d.choice("int32", "float32")
     shapes = [d.choice([rows], [rows], []) for _ in range(3)]
     starts, limits = (d.tensor(shape, dtype, between(-9, 9)) for shape in shapes[:2])
+    if d.rarely():
+        limits = d.tensor(shapes[1], dtype, NOT_FINITE)
+        d.malformed("a range may have a length that is not a number")
     steps = d.tensor(shapes[2], dtype, between(1 if dtype == "int32" else 0.3, 3), exact=True)
     return starts, limits, TensorData(steps.array * d.choice(1, 1, 1, -1, -1, 0), None, dtype)
 

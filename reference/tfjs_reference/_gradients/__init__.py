@@ -3,7 +3,7 @@
 Rules are written in ops, which an outer tape records in turn, so higher orders need no more.
 """
 
-from . import elementwise, images, linalg, indexing, movement, products, reduction, scatter, signal
+from . import elementwise, images, indexing, linalg, movement, products, reduction, scatter, signal
 
 __all__ = [
     "elementwise",

@@ -43,11 +43,6 @@ def ceil(x: float) -> float:
     return -floor(-x)
 
 
-def round_half_up(x: float) -> float:
-    below = floor(x)
-    return below + (x - below >= 0.5)
-
-
 def divide(a: float, b: float) -> float:
     return a / b if b != 0 else a * math.copysign(inf, b)
 

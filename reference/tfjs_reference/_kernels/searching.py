@@ -16,7 +16,8 @@ def unique(spec: Unique, x: Array) -> tuple[list[int], list[int], list[int]]:
     (count,), width = spec.shape, prod(x.shape[1:])
     comparable = [value if value == value else None for value in x.values]
     numbers: dict[tuple[Any, ...], int] = {}
-    ids, firsts = [], []
+    ids: list[int] = []
+    firsts: list[int] = []
     for i in range(count):
         row = tuple(comparable[i * width : (i + 1) * width])
         if row not in numbers:

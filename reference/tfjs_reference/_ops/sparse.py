@@ -94,7 +94,7 @@ def sparse_reshape(
     new = tuple([size // known if n == -1 and known else n for n in asked])
     if prod(new) != size or not all(0 <= n <= MAX_DIMENSION for n in new):
         raise TfjsError(f"new_shape {list(asked)} does not fit input_shape {list(old)}")
-    spec = Readdress((count, len(new)), "int32", old, count, 1, new)
+    spec = Readdress((count, len(new)), "int32", old, count if old or new else 0, 1, new)
     return Reshaped(tf.run(spec, indices), tf.from_values(new, [len(new)], "int32"))
 
 

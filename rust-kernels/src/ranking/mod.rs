@@ -40,58 +40,75 @@ fn top_k(args: &mut Args) {
     );
 }
 
-/// The fast way, which skips all that is below the best so far. Returns false if a NaN or an
-/// infinity makes the result depend on how tfjs selects.
+/// The fast way, which looks only at values that can win. Returns false if a NaN or an infinity
+/// makes the result depend on how tfjs selects.
 fn rank_by_value(indices: &mut [u32], row: &[u32], entries: &mut [u64], float: bool) -> bool {
     let k = indices.len();
-    let room = entries.len().min((2 * k).max(k + 16));
-    let (mut count, mut next, mut has_nan) = (0, 0, false);
-    // What is not above the k-th value so far cannot win, since it also comes later.
-    let mut bar: Option<u32> = None;
-    loop {
-        while next < row.len() && count < room {
-            let mut end = row.len().min(next + room - count);
-            if let Some(bar) = bar {
-                next += not_above(&row[next..], bar, float);
-                end = row.len().min(next + 1);
-            }
-            for (index, &word) in row[..end].iter().enumerate().skip(next) {
-                entries[count] = entry(word, index, float);
-                has_nan |= key_of(entries[count]) == NAN;
-                count += 1;
-            }
-            next = end;
-        }
-        if count > k {
-            entries[..count].select_nth_unstable(k - 1);
-        }
-        if next == row.len() {
-            break;
-        }
-        (count, bar) = (k, Some(row[entries[k - 1] as u32 as usize]));
+    let groups = (2 * k).next_multiple_of(16);
+    let count = if row.len() / 3 < groups {
+        write_entries(entries, row, float);
+        row.len()
+    } else if float {
+        contenders(entries, row, [k, groups], true)
+    } else {
+        contenders(entries, row, [k, groups], false)
+    };
+    let entries = &mut entries[..count];
+    if float && entries.iter().any(|&entry| key_of(entry) == NAN) {
+        return false;
     }
-    let best = &mut entries[..k];
-    best.sort_unstable();
-    order::write_indices(best, indices);
-    !float || !(has_nan || key_of(best[0]) == INFINITY || key_of(best[k - 1]) == MINUS_INFINITY)
+    order::sort_least(entries, k);
+    order::write_indices(entries, indices);
+    !float || (key_of(entries[0]) != INFINITY && key_of(entries[k - 1]) != MINUS_INFINITY)
 }
 
-/// How many values at the start of `row` are at most `bar`. A NaN is not.
+fn write_entries(entries: &mut [u64], row: &[u32], float: bool) {
+    for (index, (slot, &word)) in entries.iter_mut().zip(row).enumerate() {
+        *slot = entry(word, index, float);
+    }
+}
+
+/// Write the entries that are NaN or may be among the best `k`, and return how many there are.
+///
+/// The row is dealt into `groups`. Since k of those reach the k-th highest of their maxima,
+/// nothing below that can win, and in a row of any order little else is above it.
 #[inline(always)]
-fn not_above(row: &[u32], bar: u32, float: bool) -> usize {
-    let bars = u32x4_splat(bar);
-    let at_most = |v| if float { f32x4_le(v, bars) } else { i32x4_le(v, bars) };
-    let (blocks, rest) = row.as_chunks::<16>();
-    for (i, block) in blocks.iter().enumerate() {
-        let [a, b, c, d] = [0, 4, 8, 12].map(|at| at_most(load(&block[at..])));
-        let mask =
-            i8x16_bitmask(i8x16_narrow_i16x8(i16x8_narrow_i32x4(a, b), i16x8_narrow_i32x4(c, d)));
-        if mask != u16::MAX {
-            return 16 * i + mask.trailing_ones() as usize;
+fn contenders(entries: &mut [u64], row: &[u32], [k, groups]: [usize; 2], float: bool) -> usize {
+    let quarters = |block: &[u32]| [0, 4, 8, 12].map(|at| load(&block[at..]));
+    for (first, slots) in (0..groups).step_by(16).zip(entries.chunks_exact_mut(16)) {
+        let mut maxima = quarters(&row[first..]);
+        for values in row.chunks_exact(groups).map(|round| quarters(&round[first..][..16])) {
+            let larger = |a, b| if float { f32x4_pmax(a, b) } else { i32x4_max(a, b) };
+            maxima = core::array::from_fn(|i| larger(maxima[i], values[i]));
+        }
+        // Each maximum is kept where an entry has its index.
+        let words = maxima.map(|four| F4(four).lanes().map(f32::to_bits));
+        for (slot, &word) in slots.iter_mut().zip(words.as_flattened()) {
+            *slot = entry(word, word as usize, float);
         }
     }
-    let passes = |&&word: &&u32| i32x4_extract_lane::<0>(at_most(u32x4_splat(word))) != 0;
-    16 * blocks.len() + rest.iter().take_while(passes).count()
+    order::sort_least(&mut entries[..groups], k);
+    let bar = u32x4_splat(entries[k - 1] as u32);
+    let below = |values| if float { f32x4_lt(values, bar) } else { i32x4_lt(values, bar) };
+
+    let mut count = 0;
+    let mut keep = |index: usize| {
+        entries[count] = entry(row[index], index, float);
+        count += 1;
+    };
+    let (blocks, rest) = row.as_chunks::<16>();
+    for (i, block) in blocks.iter().enumerate() {
+        let [a, b, c, d] = quarters(block).map(below);
+        let bytes = i8x16_narrow_i16x8(i16x8_narrow_i32x4(a, b), i16x8_narrow_i32x4(c, d));
+        let mut reached = !i8x16_bitmask(bytes);
+        while reached != 0 {
+            keep(16 * i + reached.trailing_zeros() as usize);
+            reached &= reached - 1;
+        }
+    }
+    let rest = row.len() - rest.len()..row.len();
+    rest.filter(|&index| !v128_any_true(below(u32x4_splat(row[index])))).for_each(keep);
+    count
 }
 
 #[inline(always)]
@@ -101,9 +118,7 @@ fn load(words: &[u32]) -> v128 {
 }
 
 fn rank_as_tfjs(indices: &mut [u32], row: &[u32], entries: &mut [u64], float: bool, sorted: bool) {
-    for (index, (slot, &word)) in entries.iter_mut().zip(row).enumerate() {
-        *slot = entry(word, index, float);
-    }
+    write_entries(entries, row, float);
     let (k, whole) = (indices.len(), [0, row.len() as isize - 1]);
     let unordered = float && row.iter().fold(false, |any, &w| any | !f32::from_bits(w).is_finite());
     if k < row.len() && unordered {

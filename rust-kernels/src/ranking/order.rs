@@ -31,6 +31,22 @@ pub fn key_of(entry: u64) -> u32 {
     (entry >> 32) as u32
 }
 
+/// Put the least `k` entries first, in order.
+pub fn sort_least(entries: &mut [u64], k: usize) {
+    if entries.len().saturating_mul(k) > 512 {
+        entries.select_nth_unstable(k - 1);
+        return entries[..k].sort_unstable();
+    }
+    // Few enough that insertion without branches is faster.
+    for next in 0..entries.len() {
+        let mut moving = entries[next];
+        for slot in &mut entries[..next.min(k)] {
+            (*slot, moving) = (moving.min(*slot), moving.max(*slot));
+        }
+        entries[next] = moving;
+    }
+}
+
 /// tfjs compares floats by subtracting, which orders neither NaN nor two equal infinities.
 pub fn by_subtraction(a: u64, b: u64) -> Option<Ordering> {
     match (key_of(a), key_of(b)) {

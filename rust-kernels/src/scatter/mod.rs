@@ -52,17 +52,25 @@ fn scatter_add<T: Word>(args: &mut Args, add: impl Fn(T, T) -> T) {
     let (out, rows, updates) = (args.output::<T>(), args.input::<u32>(), args.input::<T>());
     match args.usize() {
         0 => {}
-        1 => {
-            for (&row, &update) in rows.iter().zip(updates) {
-                out[row as usize] = add(out[row as usize], update);
-            }
-        }
-        slice => {
-            for (&row, update) in rows.iter().zip(updates.chunks_exact(slice)) {
-                for (slot, &value) in out[row as usize * slice..][..slice].iter_mut().zip(update) {
-                    *slot = add(*slot, value);
-                }
-            }
+        // A constant lets the compiler unroll slices too short for a vector.
+        1 => add_slices(out, rows, updates, 1, add),
+        2 => add_slices(out, rows, updates, 2, add),
+        3 => add_slices(out, rows, updates, 3, add),
+        slice => add_slices(out, rows, updates, slice, add),
+    }
+}
+
+#[inline(always)]
+fn add_slices<T: Word>(
+    out: &mut [T],
+    rows: &[u32],
+    updates: &[T],
+    slice: usize,
+    add: impl Fn(T, T) -> T,
+) {
+    for (&row, update) in rows.iter().zip(updates.chunks_exact(slice)) {
+        for (slot, &value) in out[row as usize * slice..][..slice].iter_mut().zip(update) {
+            *slot = add(*slot, value);
         }
     }
 }

@@ -51,43 +51,51 @@ const LANES: usize = 16;
 fn search_sorted(args: &mut Args, goes_after: impl Fn(v128, v128) -> v128 + Sync) {
     let (out, sequence, values) = (args.output::<u32>(), args.input::<u32>(), args.input::<u32>());
     let [size, count] = args.sizes();
-    parallel::for_rows(out, 1, 2 * size.ilog2() as usize + 2, |mut first, mut out| {
-        while !out.is_empty() {
-            let row = &sequence[first / count * size..][..size];
-            let part;
-            (part, out) = out.split_at_mut(out.len().min(count - first % count));
-            for (places, values) in part.chunks_mut(LANES).zip(values[first..].chunks(LANES)) {
-                if let (Some(places), Some(values)) =
-                    (places.first_chunk_mut(), values.first_chunk())
-                {
-                    *places = bisect(row, *values, &goes_after);
-                } else {
-                    let padded = core::array::from_fn(|i| values.get(i).copied().unwrap_or(0));
-                    places.copy_from_slice(&bisect(row, padded, &goes_after)[..places.len()]);
+    parallel::for_rows(out, 1, 2 * size.ilog2() as usize + 2, |first, out| {
+        let (mut start, mut column) = (first / count * size, first % count);
+        for (places, values) in out.chunks_mut(LANES).zip(values[first..].chunks(LANES)) {
+            let mut starts = [start as u32; LANES];
+            if column + LANES < count {
+                column += LANES;
+            } else {
+                for slot in &mut starts[..places.len()] {
+                    *slot = start as u32;
+                    column += 1;
+                    if column == count {
+                        (start, column) = (start + size, 0);
+                    }
                 }
             }
-            first += part.len();
+            let padded = || core::array::from_fn(|i| values.get(i).copied().unwrap_or(0));
+            let values = values.first_chunk().copied().unwrap_or_else(padded);
+            let found = bisect(sequence, size as u32, [starts, values], &goes_after);
+            match places.first_chunk_mut() {
+                Some(whole) => *whole = found,
+                None => places.copy_from_slice(&found[..places.len()]),
+            }
         }
     });
 }
 
-/// Bisection without branches. It probes the places that tfjs does, in case `row` is not sorted.
+/// Bisection without branches, of the `size` items from each lane's start for that lane's value.
+/// It probes the places that tfjs does, in case they are not sorted.
 #[inline(always)]
 fn bisect(
-    row: &[u32],
-    values: [u32; LANES],
+    sequence: &[u32],
+    size: u32,
+    lanes: [[u32; LANES]; 2],
     goes_after: impl Fn(v128, v128) -> v128,
 ) -> [u32; LANES] {
-    // SAFETY: both types are 64 bytes in which every pattern is valid.
-    let values: [v128; 4] = unsafe { core::mem::transmute(values) };
-    let last = u32x4_splat(row.len() as u32 - 1);
-    let (mut low, mut high) = ([u32x4_splat(0); 4], [u32x4_splat(row.len() as u32); 4]);
-    for _ in 0..=row.len().ilog2() {
+    // SAFETY: both types are 128 bytes in which every pattern is valid.
+    let [starts, values]: [[v128; 4]; 2] = unsafe { core::mem::transmute(lanes) };
+    let last = u32x4_splat(sequence.len() as u32 - 1);
+    let (mut low, mut high) = (starts, starts.map(|start| u32x4_add(start, u32x4_splat(size))));
+    for _ in 0..=size.ilog2() {
         for i in 0..4 {
             let middle = u32x4_shr(u32x4_add(low[i], high[i]), 1);
             let at = u32x4_min(middle, last);
-            // SAFETY: no lane of `at` is past the last index of `row`.
-            let read = |index: u32| unsafe { *row.get_unchecked(index as usize) };
+            // SAFETY: no lane of `at` is past the last index of `sequence`.
+            let read = |index: u32| unsafe { *sequence.get_unchecked(index as usize) };
             let items = u32x4(
                 read(u32x4_extract_lane::<0>(at)),
                 read(u32x4_extract_lane::<1>(at)),
@@ -101,8 +109,9 @@ fn bisect(
             high[i] = i32x4_relaxed_laneselect(high[i], middle, after);
         }
     }
-    // SAFETY: as above.
-    unsafe { core::mem::transmute(high) }
+    let places: [v128; 4] = core::array::from_fn(|i| u32x4_sub(high[i], starts[i]));
+    // SAFETY: as above, for 64 bytes.
+    unsafe { core::mem::transmute(places) }
 }
 
 /// `out` has a row of coordinates for each true value.
