@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 
 import tfjs_wasm as tf
+from tfjs_conformance import assert_close
 from tfjs_reference._specs import convolution as specs
+from tfjs_wasm._plan.profile import profile
 
 pytestmark = pytest.mark.usefixtures("guarded_memory")
 
@@ -113,3 +115,55 @@ def test_any_geometry(seed, depthwise):
     outputs = pick([1, 1, 1, 1, 2, 3, 8] if depthwise else WIDTHS)
     x, filter = whole(seed, pick([1, 1, 3]), *sizes, inputs), whole(9, *window, inputs, outputs)
     check_convolution(geometry, x, filter, out_sizes, depthwise)
+
+
+@pytest.mark.parametrize(
+    ("x", "filter", "before"),
+    [
+        ((1, 16, 16, 32), (3, 3, 32, 32), 1),
+        ((3, 9, 13, 68), (3, 3, 68, 76), 1),
+        ((1, 21, 35, 24), (3, 3, 24, 40), 0),
+        ((1, 12, 11, 132), (3, 3, 132, 64), 2),
+        ((2, 17, 18, 32), (5, 5, 32, 36), 2),
+        ((1, 24, 25, 32), (7, 3, 32, 32), 1),
+        ((1, 20, 31, 32), (6, 8, 32, 32), 0),
+    ],
+)
+def test_winograd(x, filter, before):
+    sizes = [size + 2 * before - taps + 1 for size, taps in zip(x[1:3], filter, strict=False)]
+    geometry = (1, 1), (1, 1), ((before, before),) * 2
+    x, filter = whole(1, *x), whole(2, *filter)
+    check_convolution(geometry, x, filter, sizes)
+    assert kernels_of(lambda x: tf.conv2d(x, filter, 1, [[0, 0], *geometry[2], [0, 0]]), x) == {
+        "winograd"
+    }
+
+
+def kernels_of(function, x):
+    compiled = tf.jit(function)
+    return {row.kernel for row in profile(lambda: compiled(x), 2)}
+
+
+@pytest.mark.parametrize("channels", [1, 3, 32])
+@pytest.mark.parametrize("spoiled", ["input", "filter"])
+def test_infinity_reaches_only_the_outputs_that_multiply_by_it(channels, spoiled):
+    """Neither through padding, nor as the NaN that Winograd's differences would make of it."""
+    x, filter = np.ones((20, 20, channels), "f"), np.ones((3, 3, channels, channels), "f")
+    taps = np.array([2, *[3] * 18, 2], "f")
+    expected = np.outer(taps, taps) * channels
+    if spoiled == "input":
+        x[7, 10, -1] = expected[6:9, 9:12] = np.inf
+    else:
+        filter[0, 0, -1] = expected[1:, 1:] = np.inf
+    assert_equal(tf.conv2d(x, filter, 1, "same"), np.dstack([expected] * channels))
+
+
+@pytest.mark.parametrize("taps", [3, 5])
+def test_a_huge_value_does_not_disturb_outputs_beyond_its_window(taps):
+    random = np.random.default_rng(0)
+    x, filter = random.normal(size=(24, 24, 32)), random.normal(size=(taps, taps, 32, 32))
+    windows = np.lib.stride_tricks.sliding_window_view(x, (taps, taps), (0, 1))
+    x[10, 11], x[17, 4] = 1e9, -1e9
+    expected = np.tensordot(windows, filter, [(3, 4, 2), (0, 1, 2)])
+    calm = np.abs(windows).max((2, 3, 4)) < 1e9
+    assert_close(tf.conv2d(x, filter, 1, "valid").numpy()[calm], expected[calm])

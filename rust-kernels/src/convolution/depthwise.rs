@@ -1,6 +1,7 @@
 //! Depthwise convolution, with vectors along the channels. Its gradients are other regions.
 #![allow(clippy::needless_range_loop, reason = "iterators over sums end up in memory")]
 
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use crate::abi::Args;
@@ -56,10 +57,9 @@ unsafe fn block(region: &Region, rows: &[Row], weights: &[f32], width: usize, fi
         // SAFETY: the caller's promise.
         return unsafe { finish.without_terms(rows, 0..width) };
     }
-    let mut taps = [[0; 2]; MAX_TAPS];
+    let mut table = [MaybeUninit::uninit(); MAX_TAPS];
     for first in (0..tap_count).step_by(MAX_TAPS) {
-        let taps = &mut taps[..MAX_TAPS.min(tap_count - first)];
-        region.list_runs(first, taps);
+        let taps = region.list_runs(first, &mut table[..MAX_TAPS.min(tap_count - first)]);
         taps.iter_mut().for_each(|tap| tap[1] = weights[tap[1] * width..].as_ptr() as usize);
         let (start, resume, advance) = match (first, finish.bias) {
             (0, []) => (ZEROS.as_ptr() as usize, 0, 0),

@@ -1,13 +1,18 @@
 //! The convolutions that are not plain matrix products.
 
 mod depthwise;
+mod winograd;
 
 use crate::abi::{Args, Kernel};
 use crate::matmul::region::{Bounds, Regions};
 use crate::parallel::{self, Shared};
 use crate::simd::to_int32;
 
-pub const KERNELS: &[Kernel] = &[("depthwise", depthwise::depthwise), ("conv_i32", conv_i32)];
+pub const KERNELS: &[Kernel] = &[
+    ("depthwise", depthwise::depthwise),
+    ("winograd", winograd::winograd),
+    ("conv_i32", conv_i32),
+];
 
 /// As in tfjs, each term is added in double precision and the sum is truncated at once. An int32
 /// filter gives exact sums that wrap.

@@ -5,13 +5,15 @@ pub mod finish;
 mod pack;
 mod product;
 pub mod region;
+mod sweep;
 pub mod tile;
 
 use crate::abi::{Args, Kernel};
 use crate::parallel;
+pub use product::product;
 
 pub const KERNELS: &[Kernel] =
-    &[("product", product::product), ("pack", pack::pack), ("mat_mul_i32", mat_mul_i32)];
+    &[("product", product), ("pack", pack::pack), ("mat_mul_i32", mat_mul_i32)];
 
 /// Stacks of `[m, k]` and `[k, n]` matrices, of which the shorter repeats.
 fn mat_mul_i32(args: &mut Args) {

@@ -1,6 +1,7 @@
 //! Laying out the right side of a product in the order that the micro-kernel reads it.
 
 use core::array::from_fn;
+use core::ops::Range;
 
 use super::tile::WIDEST;
 use crate::abi::Args;
@@ -19,6 +20,7 @@ pub fn pack(args: &mut Args) {
     let transposed = args.bool();
     let Some(planes) = source.len().checked_div(depth * columns) else { return };
     let (padded, panels) = (columns.next_multiple_of(4), columns.div_ceil(WIDEST));
+    assert!(out.len() as u64 == (planes * depth) as u64 * padded as u64);
     let (depths, group) = if transposed { (DEPTHS * PANELS, 1) } else { (DEPTHS, PANELS) };
     let (down, across) = (depth.div_ceil(depths), panels.div_ceil(group));
     let cycles = depth.min(depths) * padded.min(group * WIDEST) + 50;
@@ -27,34 +29,65 @@ pub fn pack(args: &mut Args) {
             let (plane, top) = (task / down / across, task % down * depths);
             let (first_panel, count) = (task / down % across * group, depths.min(depth - top));
             let source = &source[plane * depth * columns..][..depth * columns];
-            for index in first_panel..panels.min(first_panel + group) {
-                let (first, width) = (index * WIDEST, WIDEST.min(padded - index * WIDEST));
-                let start = (plane / taps * padded + first) * taps * depth
-                    + (plane % taps * depth + top) * width;
-                // SAFETY: this stretch of this panel belongs to one task.
-                let out = unsafe { out.slice(start..start + count * width) };
+            let (left, whole) = (first_panel * WIDEST, taps * depth);
+            let (real, skipped) =
+                ((columns - left).min(group * WIDEST), plane % taps * depth + top);
+            let start = (plane / taps * padded + left) * whole;
+            // SAFETY: the assertion keeps the panels in bounds, and these depths of them belong to
+            // one task.
+            unsafe {
                 if transposed {
-                    from_columns(out, width, &source[first * depth..], depth, top);
+                    let width = real.next_multiple_of(4);
+                    let out = out.slice(start + skipped * width..start + (skipped + count) * width);
+                    from_columns(out, width, &source[left * depth..], depth, top);
                 } else {
-                    let real = width.min(columns - first);
-                    from_rows(out, width, &source[top * columns + first..], columns, real);
+                    let source = &source[top * columns + left..];
+                    from_rows(
+                        out.ptr().add(start),
+                        whole,
+                        skipped..skipped + count,
+                        source,
+                        columns,
+                        real,
+                    );
                 }
             }
         }
     });
 }
 
-fn from_rows(out: &mut [f32], width: usize, source: &[f32], step: usize, real: usize) {
-    for (out, row) in out.chunks_exact_mut(width).zip(source.chunks(step)) {
-        if real == WIDEST {
-            for at in [0, 4, 8, 12] {
-                F4::load(&row[..WIDEST][at..]).store(&mut out[..WIDEST][at..]);
+/// Fill some `depths` of panels that are `whole` deep, from `columns` columns of rows that are
+/// `step` apart.
+///
+/// # Safety
+/// Those depths of the panels must be writable at `out`.
+#[inline(never)]
+pub unsafe fn from_rows(
+    out: *mut f32,
+    whole: usize,
+    depths: Range<usize>,
+    source: &[f32],
+    step: usize,
+    columns: usize,
+) {
+    let full = columns / WIDEST * WIDEST;
+    let width = (columns - full).next_multiple_of(4);
+    for (index, depth) in depths.enumerate() {
+        let (row, rest) = source[index * step..][..columns].as_chunks::<WIDEST>();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut to = out.add(depth * WIDEST);
+            for values in row {
+                for at in [0, 4, 8, 12] {
+                    F4::read_in_order(values.as_ptr().add(at)).write(to.add(at));
+                }
+                to = to.wrapping_add(whole * WIDEST);
             }
-            continue;
-        }
-        for (out, values) in out.chunks_exact_mut(4).zip(row[..real].chunks(4)) {
-            let whole = values.len() == 4;
-            if whole { F4::load(values) } else { F4::load_partial(values, 0.0) }.store(out);
+            for (index, values) in rest.chunks(4).enumerate() {
+                let all = values.len() == 4;
+                let vector = if all { F4::load(values) } else { F4::load_partial(values, 0.0) };
+                vector.write(out.add(full * whole + depth * width + 4 * index));
+            }
         }
     }
 }

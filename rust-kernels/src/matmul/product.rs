@@ -2,16 +2,20 @@
 
 use core::mem::MaybeUninit;
 use core::ops::Range;
+use core::slice;
 
 use super::finish::Finish;
-use super::region::{Bounds, MAX_ROWS, Region, Regions, RowTable};
+use super::region::{Bounds, MAX_ROWS, Region, Regions, Row, RowTable};
+use super::sweep::sweep;
 use super::tile::{Pass, WIDEST};
-use super::{dot, tile};
+use super::{dot, pack, tile};
 use crate::abi::Args;
 use crate::movement::copy_run;
 use crate::parallel::{self, Shared};
 
 const MAX_RUNS: usize = 64;
+/// The most values of the right side that a pass packs for itself.
+const MAX_REPACKED: usize = 8 * WIDEST * 257;
 
 /// How the right side is laid out: `Form` in `_lowering/product.py`.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,7 +23,11 @@ enum Form {
     Panels,
     Rows,
     Columns,
+    Repacked,
 }
+
+#[repr(align(64))]
+struct Aligned(MaybeUninit<[f32; MAX_REPACKED]>);
 
 /// One matrix of each stack.
 struct Product<'a> {
@@ -38,7 +46,7 @@ struct Product<'a> {
 
 pub fn product(args: &mut Args) {
     let (out, a, b) = (Shared::new(args.output::<f32>()), args.input::<f32>(), args.input::<f32>());
-    let form = [Form::Panels, Form::Rows, Form::Columns][args.usize()];
+    let form = [Form::Panels, Form::Rows, Form::Columns, Form::Repacked][args.usize()];
     let [a_count, b_count, depth, columns] = args.sizes();
     let [task_rows, task_panels, pass_depth] = args.sizes();
     let count = a_count.max(b_count);
@@ -88,58 +96,98 @@ impl Product<'_> {
     /// The region must lie within the buffers, and no other thread may use these outputs.
     #[inline(never)]
     unsafe fn block(&self, region: &Region, rows: Range<usize>, panels: Range<usize>) {
-        let (run_count, bias) = (region.run_count(), self.finish.bias);
         let mut table = RowTable::new();
         let out = self.out.ptr().wrapping_add(self.out_start);
         let listed = region.list_rows(rows.clone(), self.a.as_ptr(), out, &mut table);
+        let (last, width) = self.panel(panels.end - 1);
+        let span = self.panel(panels.start).0..self.columns.min(last + width);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match listed {
+                _ if region.run_count() == 0 => self.finish.without_terms(listed, span.clone()),
+                [row] if self.form == Form::Rows => {
+                    let out = (row.output as *mut f32).add(span.start);
+                    let (out, b) =
+                        (slice::from_raw_parts_mut(out, span.len()), (self.b, self.columns));
+                    sweep(out, span.start, (region, row.input), b, self.finish);
+                }
+                _ => self.passes(region, listed, panels, span.clone()),
+            }
+            let span = self.out_start + span.start..self.out_start + span.end;
+            self.finish.apply_chain(region, rows, span);
+        }
+    }
 
+    /// `span` is the columns of the output that the panels cover.
+    ///
+    /// # Safety
+    /// As for `block`. The region must have runs, and `rows` must be from a `RowTable`.
+    #[inline(never)]
+    unsafe fn passes(
+        &self,
+        region: &Region,
+        rows: &[Row],
+        panels: Range<usize>,
+        span: Range<usize>,
+    ) {
         // The last panel's sums go to spare rows if the output has no room for all of them.
-        let mut spare = MaybeUninit::<[[f32; WIDEST]; MAX_ROWS]>::uninit();
-        let (mut spare_table, mut spares) = (RowTable::new(), listed);
         let (last_first, last_width) = self.panel(panels.end - 1);
-        let excess = (last_first + last_width).saturating_sub(self.columns);
+        let excess = last_first + last_width - span.end;
+        let mut spare = MaybeUninit::<[[f32; WIDEST]; MAX_ROWS]>::uninit();
+        let (mut spare_table, mut spares) = (RowTable::new(), rows);
         // Unpacked rows have no padding, so their last panel moves left instead.
         let shift = if self.form == Form::Rows { excess } else { 0 };
-        let mut last_bias = [0.0; WIDEST];
+        let (bias, mut last_bias) = (self.finish.bias, [0.0; WIDEST]);
         if excess > 0 {
-            spares = spare_table.redirect(listed, spare.as_mut_ptr() as usize, 4 * WIDEST);
+            spares = spare_table.redirect(rows, spare.as_mut_ptr() as usize, 4 * WIDEST);
             if !bias.is_empty() {
                 last_bias[shift..][..last_width - excess].copy_from_slice(&bias[last_first..]);
             }
         }
 
         // A pass takes several short runs, or a piece of a long one.
-        let piece = region.run.div_ceil(region.run.div_ceil(self.pass_depth).max(1)).max(1);
-        let together = (self.pass_depth / piece).clamp(1, MAX_RUNS);
-        let together = if piece < region.run { 1 } else { together };
-        let mut runs = [[0; 2]; MAX_RUNS];
+        let (run_count, pieces) = (region.run_count(), region.run.div_ceil(self.pass_depth));
+        let piece = region.run.div_ceil(pieces);
+        let together = if pieces > 1 { 1 } else { MAX_RUNS.min(self.pass_depth / piece) };
+        let mut run_table = [MaybeUninit::uninit(); MAX_RUNS];
+        let mut repacked = Aligned(MaybeUninit::uninit());
         for first_run in (0..run_count).step_by(together) {
-            let runs = &mut runs[..together.min(run_count - first_run)];
-            region.list_runs(first_run, runs);
+            let runs =
+                region.list_runs(first_run, &mut run_table[..together.min(run_count - first_run)]);
+            let [first_input, first_depth] = runs[0];
             for skip in (0..region.run).step_by(piece) {
                 let run = piece.min(region.run - skip);
                 let is_first = first_run == 0 && skip == 0;
                 let is_last = first_run + runs.len() == run_count && skip + run == region.run;
+                runs[0] = [first_input.wrapping_add(4 * skip), first_depth + skip];
+                let (mut b, mut depth, mut left) = (self.b.as_ptr(), self.depth, 0);
+                if self.form == Form::Repacked {
+                    let source = &self.b[runs[0][1] * self.columns + span.start..];
+                    let out = repacked.0.as_mut_ptr().cast();
+                    // An odd depth keeps the panels in different cache sets.
+                    (b, depth, left, runs[0][1]) = (out, run | 1, span.start, 0);
+                    assert!(runs.len() == 1 && depth * (span.len() + excess) <= MAX_REPACKED);
+                    // SAFETY: the assertion leaves room for the panels.
+                    unsafe {
+                        pack::from_rows(out, depth, 0..run, source, self.columns, span.len())
+                    };
+                }
                 for index in panels.clone() {
                     let (first, width) = self.panel(index);
                     let spills = first + width > self.columns;
                     let (start, step) = match self.form {
-                        Form::Panels => (first * self.depth, width),
+                        Form::Panels | Form::Repacked => ((first - left) * depth, width),
                         Form::Rows => (first - if spills { shift } else { 0 }, self.columns),
-                        Form::Columns => (first * self.depth, self.depth),
+                        Form::Columns => (first * depth, depth),
                     };
-                    let bias = match bias {
-                        [] => &last_bias,
-                        _ if spills => &last_bias,
-                        _ => &bias[first..],
-                    };
+                    let bias = if spills || bias.is_empty() { &last_bias } else { &bias[first..] };
                     let column = if spills { 0 } else { 4 * first };
                     let pass = Pass {
-                        rows: if spills { spares } else { listed },
+                        rows: if spills { spares } else { rows },
                         column,
                         runs,
                         run,
-                        panel: self.b.as_ptr().wrapping_add(start),
+                        panel: b.wrapping_add(start),
                         step,
                         start: if is_first { bias.as_ptr() as usize } else { column },
                         resume: if is_first { 0 } else { !0 },
@@ -153,24 +201,13 @@ impl Product<'_> {
                         }
                     }
                 }
-                runs[0] = [runs[0][0].wrapping_add(4 * piece), runs[0][1] + piece];
             }
         }
 
-        let span = self.panel(panels.start).0..last_first + last_width - excess;
-        // SAFETY: these outputs are in bounds and ours, and the passes filled the spare rows.
-        unsafe {
-            if run_count == 0 {
-                self.finish.without_terms(listed, span.clone());
-            } else if excess > 0 {
-                for (spare, row) in spares.iter().zip(listed) {
-                    let (sums, out) =
-                        ((spare.output as *const f32).add(shift), row.output as *mut f32);
-                    copy_run(sums, out.add(last_first), last_width - excess);
-                }
-            }
-            let span = self.out_start + span.start..self.out_start + span.end;
-            self.finish.apply_chain(region, rows, span);
+        for (spare, row) in spares.iter().zip(rows).take_while(|_| excess > 0) {
+            let (sums, out) = (spare.output as *const f32, row.output as *mut f32);
+            // SAFETY: these outputs are in bounds and ours, and the passes filled the spare rows.
+            unsafe { copy_run(sums.add(shift), out.add(last_first), last_width - excess) };
         }
     }
 }

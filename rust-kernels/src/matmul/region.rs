@@ -10,7 +10,7 @@ use core::ops::Range;
 use crate::abi::Args;
 
 /// Kernels take this many rows at a time.
-pub const MAX_ROWS: usize = 192;
+pub const MAX_ROWS: usize = 256;
 /// No tile has more rows.
 const TALLEST: usize = 4;
 
@@ -52,6 +52,13 @@ impl RowTable {
             self.series(count, *rows.add(count - 1), Row { input: 0, output: 0 }, TALLEST);
             core::slice::from_raw_parts(self.0.as_ptr().cast(), count)
         }
+    }
+
+    pub fn evenly(&mut self, first: Row, step: Row, count: usize) -> &[Row] {
+        assert!(count > 0);
+        self.series(0, first, step, count);
+        // SAFETY: those rows were just written.
+        unsafe { self.finish(count) }
     }
 
     /// The same rows, with outputs `step` bytes apart from `first` on.
@@ -183,15 +190,21 @@ impl Region {
     /// Fill `table` with runs from number `first` on: each one's bytes from the start of its row,
     /// and its depth.
     #[inline(never)]
-    pub fn list_runs(&self, first: usize, table: &mut [[usize; 2]]) {
+    pub fn list_runs<'a>(
+        &self,
+        first: usize,
+        table: &'a mut [MaybeUninit<[usize; 2]>],
+    ) -> &'a mut [[usize; 2]] {
         let (step, range) = (self.runs[0], first..first + table.len());
         let mut entries = table.iter_mut();
         walk(&self.runs, range, |[mut input, mut depth], count| {
             for entry in entries.by_ref().take(count) {
-                *entry = [input.wrapping_mul(4), depth.wrapping_add(self.depth)];
+                entry.write([input.wrapping_mul(4), depth.wrapping_add(self.depth)]);
                 (input, depth) = (input.wrapping_add(step.input), depth.wrapping_add(step.other));
             }
         });
+        // SAFETY: the walk visited as many runs as the table has entries.
+        unsafe { table.assume_init_mut() }
     }
 }
 

@@ -23,6 +23,7 @@ from .regions import (
 )
 from .registry import lowers
 from .strided import transposed
+from .winograd import winograd
 
 
 def _by_tap(filter: Buffer) -> Buffer:
@@ -64,7 +65,8 @@ def conv(
     elif inputs == outputs == spec.strides[-1] == 1 and out.shape[-2] >= 16:
         depthwise(code, out, x, filter, regions, 1, finish)
     else:
-        multiply(code, out, x, _by_tap(filter), regions, finish)
+        shortcut = winograd(spec, x.shape, filter.shape[:-2], regions)
+        multiply(code, out, x, _by_tap(filter), regions, finish, shortcut=shortcut)
 
 
 @lowers(specs.ConvBackpropInput)
@@ -77,7 +79,8 @@ def conv_backprop_input(
     finish: Finish = PLAIN,
 ) -> None:
     regions = _backward(spec, dy, filter, dy.shape[-1])
-    multiply(code, dx, dy, _by_tap(filter), regions, finish, flipped=True)
+    shortcut = winograd(spec, dy.shape, filter.shape[:-2], regions)
+    multiply(code, dx, dy, _by_tap(filter), regions, finish, flipped=True, shortcut=shortcut)
 
 
 @lowers(specs.ConvBackpropFilter)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import IntEnum
 from math import prod
+from typing import NamedTuple
 
 from .._runtime.code import Argument, Buffer, Code
 from .elementwise import Finish
@@ -14,16 +15,20 @@ from .strided import transposed
 PLAIN = Finish()
 
 PANEL_WIDTH = 16
+DOT_WIDTH = 4
 # The height of every tile divides this.
 ROW_MULTIPLE = 4
 # How much of the right side a task reads, in values: it stays in the second-level cache.
-TASK_WEIGHTS = 1 << 16
-# The multiplications in a task of a good size, and in the smallest that is worth a thread.
-TASK_WORK = 1 << 20
+TASK_WEIGHTS = 1 << 17
+# The multiplications in the largest task, and in the smallest that is worth a thread.
+TASK_WORK = 1 << 23
 LEAST_WORK = 1 << 16
+# A panel of this depth stays in the first-level cache.
 PASS_DEPTH = 384
-ROWS_DEPTH = 16
-DIRECT = 4
+# So does a whole matrix of this size, which therefore needs no packing.
+CACHED = 4096
+# The room that the kernel has for repacking: rows, depth and panels.
+REPACKED_ROWS, REPACKED_DEPTH, REPACKED_PANELS = 256, 256, 8
 
 
 class Form(IntEnum):
@@ -35,6 +40,15 @@ class Form(IntEnum):
     ROWS = 1
     # Transposed, for dot products.
     COLUMNS = 2
+    # Packed by each task for itself, while in cache, because no other task reads that part.
+    REPACKED = 3
+
+
+class Shortcut(NamedTuple):
+    """A kernel that gets these arguments after the panels, and runs the product only if it fails."""
+
+    kernel: str
+    arguments: Sequence[Argument]
 
 
 def finish_arguments(finish: Finish) -> list[Argument]:
@@ -42,40 +56,48 @@ def finish_arguments(finish: Finish) -> list[Argument]:
     return [finish.bias, float(finish.low), float(finish.high), *finish.chain.arguments()]
 
 
-def round_up(count: int, multiple: int) -> int:
+def _round_up(count: int, multiple: int) -> int:
     return -(-count // multiple) * multiple
 
 
-def pack(code: Code, b: Buffer, flipped: bool = False) -> Buffer:
+def even_parts(count: int, most: int) -> int:
+    """The size of the fewest equal parts, none above `most`, that cover `count`."""
+    return -(-count // -(-count // max(most, 1)))
+
+
+def _pack(code: Code, b: Buffer, flipped: bool = False) -> Buffer:
     """Panels of b [matrices, taps, depth, columns], whose last two axes may be `flipped`."""
     matrices, taps, *sizes = b.shape
     depth, columns = sizes[::-1] if flipped else sizes
-    shape = matrices, taps * depth, round_up(columns, 4)
+    shape = matrices, taps * depth, _round_up(columns, 4)
     return code.derive("pack", shape, b, taps, depth, columns, flipped)
 
 
-def _form(b: Buffer, flipped: bool, columns: int, rows: int, run: int) -> Form:
-    if columns <= 4 and run >= 4 * columns:
+def _form(b: Buffer, flipped: bool, columns: int, regions: Sequence[Region], uses: int) -> Form:
+    """Each matrix of `b` meets `uses` rows."""
+    runs, run = max(regions, key=lambda region: region.row_count).runs()
+    if columns <= DOT_WIDTH and run >= 4 * columns:
         return Form.COLUMNS
-    if b.constant:
-        return Form.PANELS
     if flipped:
-        return Form.COLUMNS if rows <= 16 and b.shape[1] == 1 and run >= 16 else Form.PANELS
-    cached = prod(b.shape[1:]) <= 4096
+        few = uses <= 16 and b.shape[1] == 1 and run >= 16
+        return Form.COLUMNS if few and not b.constant else Form.PANELS
     fits = columns > PANEL_WIDTH or columns % 4 == 0
-    return Form.ROWS if fits and (cached or rows <= DIRECT) else Form.PANELS
+    if fits and (uses == 1 or (not b.constant and (uses <= 8 or prod(b.shape[1:]) <= CACHED))):
+        return Form.ROWS
+    plain = len(regions) == 1 and not runs
+    return Form.REPACKED if plain and uses <= REPACKED_ROWS and not b.constant else Form.PANELS
 
 
 def _task_size(matrices: int, rows: int, depth: int, panels: int, width: int) -> tuple[int, int]:
     """The rows and the panels of a task. There are enough tasks for several threads to share."""
     panel_work = max(depth, 16) * max(width, 4)
-    work = min(TASK_WORK, max(LEAST_WORK, matrices * rows * panels * panel_work // 16))
+    total = matrices * rows * panels * panel_work
+    work = max(LEAST_WORK, min(total // 16, max(TASK_WORK // 8, min(total // 64, TASK_WORK))))
     # With few rows, reading the weights takes longer than multiplying them.
     tall = min(max(rows, 4), 48)
-    wide = max(1, min(TASK_WEIGHTS, max(work // tall, 1 << 13)) // panel_work)
-    wide = -(-panels // -(-panels // wide))
+    wide = even_parts(panels, min(TASK_WEIGHTS, max(work // tall, 1 << 13)) // panel_work)
     tall = max(tall if wide < panels else 1, work // (wide * panel_work))
-    return round_up(-(-rows // max(1, rows // tall)), ROW_MULTIPLE), wide
+    return _round_up(-(-rows // max(1, rows // tall)), ROW_MULTIPLE), wide
 
 
 def multiply(
@@ -88,6 +110,7 @@ def multiply(
     *,
     flipped: bool = False,
     a_count: int = 1,
+    shortcut: Shortcut | None = None,
 ) -> None:
     """Multiply the rows that `regions` find in each of `a_count` parts of `a` by a matrix of `b`.
 
@@ -96,24 +119,29 @@ def multiply(
     b_count, taps = b.shape[:2]
     columns, depth = b.shape[2 if flipped else 3], taps * b.shape[3 if flipped else 2]
     matrices, rows = max(a_count, b_count), sum(region.row_count for region in regions)
-    _, run = max(regions, key=lambda region: region.row_count).runs()
-    form = _form(b, flipped, columns, rows * matrices // b_count, run)
-    pass_depth = PASS_DEPTH
+    form = (
+        Form.PANELS if shortcut else _form(b, flipped, columns, regions, rows * matrices // b_count)
+    )
+    width = DOT_WIDTH if form is Form.COLUMNS else PANEL_WIDTH
+    panels, pass_depth = -(-columns // width), PASS_DEPTH
+    task = _task_size(matrices, rows, depth, panels, min(width, columns))
     if form is Form.PANELS:
-        b = pack(code, b, flipped)
-    elif form is Form.ROWS and depth * columns > 4096:
-        pass_depth = ROWS_DEPTH
+        b = _pack(code, b, flipped)
+    elif form is Form.REPACKED:
+        task, pass_depth = (
+            (rows, even_parts(panels, min(REPACKED_PANELS, panels // 4))),
+            REPACKED_DEPTH,
+        )
+    elif form is Form.ROWS and depth * columns > CACHED:
+        # The processor can fetch ahead along a few rows at once, if each stretch is long.
+        task, pass_depth = (rows, even_parts(panels, 32 if rows == 1 else 16)), 32
     elif form is Form.COLUMNS:
         pass_depth = 2048
         if columns > 1 and not (flipped and taps == 1):
             b = transposed(code, b, [0, 2, 1, 3] if flipped else [0, 3, 1, 2])
-    width = 4 if form is Form.COLUMNS else PANEL_WIDTH
-    task = _task_size(matrices, rows, depth, -(-columns // width), min(width, columns))
-    terms = sum(region.terms for region in regions)
-    code.call(
-        "product",
-        *(out, a, b, form, a_count, b_count, depth, columns, *task, pass_depth),
-        region_words(regions),
-        *finish_arguments(finish),
-        flops=2 * matrices * terms * columns,
-    )
+    arguments: list[Argument] = [out, a, b, form, a_count, b_count, depth, columns, *task]
+    arguments += pass_depth, region_words(regions), *finish_arguments(finish)
+    if shortcut:
+        arguments = [out, a, b, *shortcut.arguments, *finish_arguments(finish), *arguments]
+    flops = 2 * matrices * columns * sum(region.terms for region in regions)
+    code.call(shortcut.kernel if shortcut else "product", *arguments, flops=flops)
