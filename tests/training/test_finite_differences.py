@@ -126,7 +126,7 @@ def test_the_gradient_is_the_slope(op):
 
 def test_every_rule_is_checked():
     unchecked = RULES.keys() - set().union(*map(rules_checked_by, OPS))
-    assert {rule or spec.__name__ for spec, rule in unchecked} <= TESTED_BY_VALUE
+    assert {rule or spec.__name__ for spec, rule in unchecked} <= TESTED_BY_VALUE | {"Qr"}
 
 
 @pytest.mark.parametrize("pad", ["same", 2, [[0, 0], [0, 3], [1, 0], [0, 0]]], ids=str)
@@ -141,6 +141,19 @@ def test_the_gradient_of_a_padded_average_has_a_slope_of_its_own(pad):
     shape = pooled(tf.ones([3, 5, 2])).shape
     for _ in range(5):
         check_slopes(backward, [random.random(shape, np.float32)], random)
+
+
+@settings(max_examples=8, derandomize=True, deadline=None)
+@given(st.integers(1, 4), st.integers(1, 4), st.booleans(), st.integers(0, 999))
+def test_qr_which_tfjs_cannot_judge(rows, columns, full, seed):
+    def parts(x):
+        flat = tf.concat([part.flatten() for part in tf.linalg.qr(x, full)])
+        return flat * tf.range(0, flat.size).cos()
+
+    random = np.random.default_rng(seed)
+    x = (random.uniform(-1, 1, (rows, columns)) + 4 * np.eye(rows, columns)).astype(np.float32)
+    check_slopes(parts, [x], random)
+    check_slopes(second_order(parts), [x], random)
 
 
 @pytest.mark.parametrize("factor", [0, -1, 1.02])

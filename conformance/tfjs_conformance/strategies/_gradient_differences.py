@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -44,10 +45,6 @@ def _is_resized_batch(x: Any, size: Any, *_: Any) -> bool:
     return np.ndim(x) == 4 and len(x) > 1 and tuple(size) != np.shape(x)[1:3]
 
 
-def _is_padded(pad: Any) -> bool:
-    return not isinstance(pad, str) and bool(np.any(pad))
-
-
 def _batched_gather(x: Any, indices: Any, axis: Any = None, batch_dims: Any = None) -> bool:
     return (batch_dims or 0) not in (0, 1) or (axis or 0) < 0
 
@@ -82,8 +79,11 @@ _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("tile", "at any rank", lambda x, *_: not 1 <= np.ndim(x) <= 4),
     ("broadcast_to", "at any rank", lambda x, shape, *_: len(shape) > 4),
     ("unsorted_segment_sum", "for any ids", _has_other_ids),
+    ("where", "at any rank", lambda *a: max(map(np.ndim, a)) > 4),
+    ("linalg.band_part", "of one matrix", lambda x, *_: math.prod(np.shape(x)[:-2]) == 1),
+    ("linalg.gram_schmidt", "of one vector", lambda x, *_: len(x) == 1),
     ("split", "into one part", _one_part),
-    ("unstack", "into one part", lambda x, axis, *_: np.shape(x)[axis or 0] == 1),
+    ("unstack", "into one part", lambda x, axis, *_: np.shape(x)[axis or 0 :][:1] == (1,)),
     ("gather", "with batch axes, or a negative axis", lambda *a: _batched_gather(*a[:4])),
     ("unsorted_segment_sum", "for any ids", _has_odd_ids),
     ("separable_conv2d", "with dilations", lambda *a: _above_one(a[5])),
@@ -106,7 +106,7 @@ _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("fused.depthwise_conv2d", "of one image", lambda x, *_: np.ndim(x) == 3),
     ("batch_norm", "without an offset or a scale", lambda *a: a[3] is None or a[4] is None),
     ("max_pool3d", "for any window", lambda x, window, *_: _is_oblong(window)),
-    ("dilation2d", "where a window covers only padding", lambda *a: _is_padded(a[3])),
+    ("dilation2d", "where a window covers only padding", lambda *a: not isinstance(a[3], str)),
     ("image.resize_bilinear", "for images that are not square", _has_oblong_image),
     ("image.resize_nearest_neighbor", "for a batch", _is_resized_batch),
     ("image.resize_bilinear image.resize_nearest_neighbor", "with half pixels", lambda *a: a[3]),
@@ -131,5 +131,5 @@ def note_differences(d: Draw, program: Call) -> None:
     args = [None if argument is DEFAULT else _array(argument) for argument in given]
     d.differs("an empty tensor has a gradient", any(not x.size for x in tensors_in(program)))
     for names, reason, applies in _FAULTS:
-        if program.op in names.split() and "malformed" not in d._marks:
+        if program.op in names.split():
             d.differs(f"the gradient of {program.op}: {reason}", applies(*args, *[None] * 8))

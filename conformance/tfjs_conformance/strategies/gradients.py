@@ -37,6 +37,7 @@ _ARGUMENTS: dict[tuple[int | str, ...], str] = {
         clip_by_value elu leaky_relu log_sigmoid log_softmax relu relu6 selu sigmoid softmax
         softplus step sum mean prod max min log_sum_exp arg_max arg_min cumsum norm moments
         reshape transpose tile broadcast_to slice reverse gather pad mirror_pad concat stack split
+        signal.frame linalg.band_part linalg.gram_schmidt
         unsorted_segment_sum space_to_batch_nd batch_to_space_nd
         unstack add_n zeros_like ones_like clone expand_dims max_pool avg_pool max_pool3d avg_pool3d
         pool local_response_normalization image.resize_bilinear image.resize_nearest_neighbor
@@ -70,7 +71,13 @@ _DOMAINS: dict[tuple[str, int | str], Values] = {
     ("losses.log_loss", 1): between(0.1, 0.9),
 }
 # One output of those that have several.
-_PARTS: dict[str, int | str] = {"split": 0, "unstack": 0, "moments": "variance"}
+_PARTS: dict[str, tuple[int | str, ...]] = {
+    "split": (0,),
+    "unstack": (0,),
+    "moments": ("variance", "mean"),
+}
+# Its own strategy draws independent vectors.
+_AS_DRAWN = ("linalg.gram_schmidt",)
 
 
 def _with_names(d: Draw, name: str, program: Call, inputs: dict[str, TensorData]) -> Call:
@@ -79,7 +86,8 @@ def _with_names(d: Draw, name: str, program: Call, inputs: dict[str, TensorData]
     def named(key: int | str, argument: Value) -> Value:
         def move(x: TensorData) -> Name:
             values = _DOMAINS.get((name, key), MODERATE)
-            inputs[f"x{len(inputs)}"] = d.tensor(x.shape, values=values, exact=True)
+            floats = x if name in _AS_DRAWN else d.tensor(x.shape, values=values, exact=True)
+            inputs[f"x{len(inputs)}"] = floats
             return Name(f"x{len(inputs) - 1}")
 
         if key not in _DIFFERENTIATED[name] or argument is None or argument is DEFAULT:
@@ -122,9 +130,11 @@ def _gradient(d: Draw) -> Arguments:
     name = d.variant
     drawn = draw_program(d, name)
     assume(not hangs_tfjs(drawn))
+    assume(name != "unstack" or drawn.args[0].size)
+    assume(name not in _AS_DRAWN or isinstance(drawn.args[0], TensorData))
     inputs: dict[str, TensorData] = {}
     y = _with_names(d, name, drawn, inputs)
     note_differences(d, drawn)
     d.tolerance(2e-4, 5e-5 + 2e-7 * sum(x.size for x in inputs.values()))
-    f = Function(list(inputs), _weighted(Item(y, _PARTS[name]) if name in _PARTS else y))
+    f = Function(list(inputs), _weighted(Item(y, d.choice(*_PARTS[name])) if name in _PARTS else y))
     return Apply(call("grads", f), [list(inputs.values())])

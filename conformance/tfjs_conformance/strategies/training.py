@@ -113,7 +113,7 @@ _SETTINGS: dict[str, Callable[[Draw], list[Value]]] = {
 
 @op(*_SETTINGS, tolerance=Tolerance(1e-4, 2e-5))
 def _steps(d: Draw) -> Arguments:
-    """The cost before every step, and the variables and the step count at the end."""
+    """The cost before every step, and the variables and the state at the end."""
     variables, loss = _regression(d)
     optimizer, var_list = Name("optimizer"), d.choice(None, [A, B])
     step = call("Optimizer.minimize", optimizer, Name("loss"), True, var_list)
@@ -131,4 +131,7 @@ def _steps(d: Draw) -> Arguments:
         "step": Function([], d.choice(step, step, Item(halves, 1))),
     }
     costs = [Apply(Name("step"))] * STEPS
-    return Let(start, [costs, A, B, call("Optimizer.iterations", optimizer)])
+    # tfjs cannot list the state of adamax, and leaves gaps for frozen variables.
+    has_state = d.op != "train.adamax" and variables["b"].args[1]
+    state = call("Optimizer.get_weights" if has_state else "Optimizer.iterations", optimizer)
+    return Let(start, [costs, A, B, state])

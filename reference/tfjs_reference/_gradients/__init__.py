@@ -3,12 +3,11 @@
 Rules are written in ops, which an outer tape records in turn, so higher orders need no more.
 """
 
-from . import elementwise, images, indexing, linalg, movement, products, reduction, scatter, signal
+from . import elementwise, images, linalg, movement, products, reduction, scatter, signal
 
 __all__ = [
     "elementwise",
     "images",
-    "indexing",
     "linalg",
     "movement",
     "products",
