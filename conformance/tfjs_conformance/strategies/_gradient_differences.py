@@ -81,7 +81,6 @@ _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("unsorted_segment_sum", "for any ids", _has_other_ids),
     ("where", "at any rank", lambda *a: max(map(np.ndim, a)) > 4),
     ("linalg.band_part", "of one matrix", lambda x, *_: math.prod(np.shape(x)[:-2]) == 1),
-    ("linalg.gram_schmidt", "of one vector", lambda x, *_: len(x) == 1),
     ("split", "into one part", _one_part),
     ("unstack", "into one part", lambda x, axis, *_: np.shape(x)[axis or 0 :][:1] == (1,)),
     ("gather", "with batch axes, or a negative axis", lambda *a: _batched_gather(*a[:4])),

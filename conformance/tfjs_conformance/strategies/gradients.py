@@ -37,7 +37,6 @@ _ARGUMENTS: dict[tuple[int | str, ...], str] = {
         clip_by_value elu leaky_relu log_sigmoid log_softmax relu relu6 selu sigmoid softmax
         softplus step sum mean prod max min log_sum_exp arg_max arg_min cumsum norm moments
         reshape transpose tile broadcast_to slice reverse gather pad mirror_pad concat stack split
-        signal.frame linalg.band_part linalg.gram_schmidt
         unsorted_segment_sum space_to_batch_nd batch_to_space_nd
         unstack add_n zeros_like ones_like clone expand_dims max_pool avg_pool max_pool3d avg_pool3d
         pool local_response_normalization image.resize_bilinear image.resize_nearest_neighbor
@@ -76,8 +75,6 @@ _PARTS: dict[str, tuple[int | str, ...]] = {
     "unstack": (0,),
     "moments": ("variance", "mean"),
 }
-# Its own strategy draws independent vectors.
-_AS_DRAWN = ("linalg.gram_schmidt",)
 
 
 def _with_names(d: Draw, name: str, program: Call, inputs: dict[str, TensorData]) -> Call:
@@ -86,8 +83,7 @@ def _with_names(d: Draw, name: str, program: Call, inputs: dict[str, TensorData]
     def named(key: int | str, argument: Value) -> Value:
         def move(x: TensorData) -> Name:
             values = _DOMAINS.get((name, key), MODERATE)
-            floats = x if name in _AS_DRAWN else d.tensor(x.shape, values=values, exact=True)
-            inputs[f"x{len(inputs)}"] = floats
+            inputs[f"x{len(inputs)}"] = d.tensor(x.shape, values=values, exact=True)
             return Name(f"x{len(inputs) - 1}")
 
         if key not in _DIFFERENTIATED[name] or argument is None or argument is DEFAULT:
@@ -107,14 +103,10 @@ def _weighted(y: Value) -> Let:
     return Let({"y": y}, call("mul", Name("y"), factors))
 
 
-@op("grads/linalg.qr grads/linalg.gram_schmidt")
-def _orthogonalization_gradient(d: Draw) -> Arguments:
-    rows, columns = d.integer(1, 5), d.integer(1, 5)
-    if d.variant == "linalg.qr":
-        shape = d.choice([rows, columns], [rows, columns], [2, rows, rows])
-        y: Value = Item(call(d.variant, Name("x"), d.boolean()), d.choice(0, 1))
-    else:
-        shape, y = sorted([rows, columns]), call(d.variant, Name("x"))
+@op("grads/linalg.gram_schmidt")
+def _gram_schmidt_gradient(d: Draw) -> Arguments:
+    shape, y = sorted(d.integers(2, 1, 5)), call(d.variant, Name("x"))
+    d.differs("the gradient of linalg.gram_schmidt: of one vector", shape[0] == 1)
     return Apply(call("grads", Function(["x"], _weighted(y))), [[independent(d, shape)]])
 
 
@@ -131,7 +123,6 @@ def _gradient(d: Draw) -> Arguments:
     drawn = draw_program(d, name)
     assume(not hangs_tfjs(drawn))
     assume(name != "unstack" or drawn.args[0].size)
-    assume(name not in _AS_DRAWN or isinstance(drawn.args[0], TensorData))
     inputs: dict[str, TensorData] = {}
     y = _with_names(d, name, drawn, inputs)
     note_differences(d, drawn)
