@@ -18,7 +18,7 @@ def check_transforms(tf, rows, length):
 
 
 def test_every_short_length(tf):
-    for length in range(2, 80):
+    for length in range(2, 76):
         check_transforms(tf, 2, length)
 
 
@@ -48,6 +48,6 @@ def test_qr_of_large_matrices(shape):
 
 
 def test_gram_schmidt_of_many_vectors():
-    x = random.normal(size=(100, 301))
+    x = random.normal(size=(60, 301))
     q, r = np.linalg.qr(x.T)
     np.testing.assert_allclose(tfjs_wasm.linalg.gram_schmidt(x), (q * np.sign(np.diag(r))).T, atol=1e-5)

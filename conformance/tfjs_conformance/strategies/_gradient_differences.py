@@ -77,6 +77,7 @@ _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("prod", "along any axes", lambda x, axis, *_: axis is not None and np.any(np.less(axis, 0))),
     ("mirror_pad", "the mirrored copies count", lambda x, paddings, *_: np.any(paddings)),
     ("tile", "at any rank", lambda x, *_: not 1 <= np.ndim(x) <= 4),
+    ("image.grayscale_to_rgb", "at any rank", lambda x, *_: np.ndim(x) > 4),
     ("broadcast_to", "at any rank", lambda x, shape, *_: len(shape) > 4),
     ("unsorted_segment_sum", "for any ids", _has_other_ids),
     ("where", "at any rank", lambda *a: max(map(np.ndim, a)) > 4),

@@ -85,6 +85,9 @@ def stft(
         raise TfjsTypeError(f"window_fn must be a function, got {arguments.shown(window_fn)}")
     length = arguments.integer(frame_length, "frame_length", 1)
     frames = frame(tf, signal, length, frame_step)
-    window = hann_window(tf, length) if window_fn is None else window_fn(length)
+    if window_fn:
+        frames = tf.mul(frames, window_fn(length))
+    elif frames.size:
+        frames = tf.mul(frames, hann_window(tf, length))
     fft_length = 1 << (length - 1).bit_length() if fft_length is None else fft_length
-    return tf.rfft(tf.mul(frames, window), fft_length)
+    return tf.rfft(frames, fft_length)
