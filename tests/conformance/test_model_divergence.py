@@ -225,7 +225,7 @@ def test_traces_of_layers_models(name, tmp_path, tfjs_cpu, wasm_side):
     "name",
     [
         *("nested_switches", "nested_frame_loops", "switch_in_a_frame_loop", "If", "While"),
-        *("tensor_list_as_a_stack", "LookupTableImportV2", "strings_among_numbers"),
+        *("while_with_tensor_lists", "LookupTableImportV2", "strings_among_numbers"),
     ],
 )
 def test_traces_of_control_flow(name, tmp_path, tfjs_cpu, wasm_side):

@@ -65,7 +65,7 @@ def test_every_layer_class_and_activation_has_a_recorded_model():
 @pytest.mark.parametrize("name", recorded())
 def test_declared_output_shapes(name, tmp_path):
     # For these, tfjs computes another shape than it declares.
-    if name in ("conv1d channels first", "concatenate along -2"):
+    if name in ("conv1d channels first", "concatenate along -2") or name.endswith("on one row"):
         return
     model = tfjs_wasm.load_model(write_recorded(name, tmp_path))
     for port, output in zip(model.outputs, recorded()[name]["calls"][0], strict=True):

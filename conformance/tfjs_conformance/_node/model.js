@@ -105,10 +105,18 @@ function loadStaged(tf, modelPath) {
 async function traceModel(tf, modelPath, inputs, tracePath) {
   const model = await loadStaged(tf, modelPath);
   const file = fs.openSync(tracePath, "w");
+  // tfjs 4.22 frees tensors too early in some loops. Only what ops free themselves, in scopes
+  // of their own, goes before the request's scope ends.
+  const [{ dispose }, { scopeStack }] = [tf.Tensor.prototype, tf.engine().state];
+  const depth = scopeStack.length;
+  tf.Tensor.prototype.dispose = function () {
+    if (scopeStack.length > depth) dispose.call(this);
+  };
   try {
     (model instanceof tf.LayersModel ? watchLayers : watchGraph)(model, traceWriter(tf, file));
     return await predict(tf, model, inputs);
   } finally {
+    tf.Tensor.prototype.dispose = dispose;
     fs.closeSync(file);
   }
 }

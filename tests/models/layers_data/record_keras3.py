@@ -132,6 +132,12 @@ BEYOND_TFJS = {
         kl.MaxPooling1D(**FIRST),
         kl.GlobalMaxPooling1D(keepdims=True, **FIRST),
     ),
+    "3d windows with gaps": lambda: row(
+        (4, 4, 4, 1),
+        kl.Conv3D(2, (1, 3, 1), strides=2, padding="same"),
+        kl.Conv3DTranspose(1, (3, 1, 1), strides=2, padding="same"),
+        kl.AveragePooling3D((1, 2, 1), 2, "same"),
+    ),
     "softmax on rows": lambda: row((3, 2), kl.Softmax(1)),
     "pictures": lambda: row(
         (4, 6, 1),

@@ -86,6 +86,7 @@ row('separable', [5, 5, 2], () => L.separableConv2d({filters: 3, kernelSize: 2, 
     keras({depth_multiplier: 2}));
 row('separable dilated', [5, 5, 2], () => L.separableConv2d({filters: 2, kernelSize: 2, dilationRate: 2, padding: 'same'}));
 row('separable channels first', [2, 4, 5], () => L.separableConv2d({filters: 3, kernelSize: 2, activation: 'softmax', ...first}));
+row('separable channels first on one row', [2, 1, 3], () => L.separableConv2d({filters: 2, kernelSize: 1, ...first}));
 
 for (const kind of ['max', 'average']) {
   row(`${kind} pooling 1d`, [7, 2], () => L[`${kind}Pooling1d`]({poolSize: 3, strides: 2, padding: 'same'}));

@@ -112,9 +112,13 @@ class ConvTranspose(_Convolution):
         )
 
     def convolve(self, tf: Ops, x: Tensor) -> Tensor:
-        shape: Any = [x.shape[0], *self.output_sizes(x.shape[1:-1]), self.filters]
+        sizes: Any = self.output_sizes(x.shape[1:-1])
+        reached = self.window.reached(sizes)
+        shape = [x.shape[0], *reached, self.filters]
         transposed = tf.conv2d_transpose if self.rank == 2 else tf.conv3d_transpose
-        return transposed(x, self.weight("kernel"), shape, self.window.strides, self.window.pad)
+        y = transposed(x, self.weight("kernel"), shape, self.window.strides, self.window.pad)
+        rest = [[0, size - part] for size, part in zip(sizes, reached, strict=True)]
+        return tf.pad(y, [[0, 0], *rest, [0, 0]]) if self.window.trims else y
 
 
 class _Depthwise(_Convolution):
@@ -167,7 +171,7 @@ class SeparableConv2D(_Depthwise):
         tf = run.tf
         y = self.convolve(tf, to_channels_last(tf, x, self.channels_first))
         # With any other number of rows tfjs fails, so there is no quirk to reproduce.
-        if self.biases_rows and y.shape[1] == self.filters:
+        if self.biases_rows and y.shape[1] in (1, self.filters):
             y = tf.add(y, tf.reshape(self.weight("bias"), [-1, 1, 1]))
         else:
             y = self.add_bias(tf, y)

@@ -35,6 +35,7 @@ class Pooling(_Pooling):
         strides = options.counts("strides", self.rank, size)
         padding = options.choice("padding", ("valid", "same"))
         self.window = Window(size, strides, [1] * self.rank, padding)
+        self.window.mind_gaps(options)
 
     def output_shape(self, shape: Shape) -> Shape:
         sizes, channels = split_shape(shape, self.channels_first)
@@ -49,6 +50,7 @@ class Pooling(_Pooling):
         elif self.rank == 2:
             y = pool(x, size, strides, pad)
         else:
+            x = self.window.trimmed(tf, x)
             y = (tf.max_pool3d if self.is_max else tf.avg_pool3d)(x, size, strides, pad)
         return from_channels_last(tf, y, self.channels_first)
 

@@ -41,15 +41,34 @@ class Window:
     strides: list[int]
     dilations: list[int]
     padding: str
+    # Whether to drop the values that no window reaches: see `mind_gaps`.
+    trims: bool = False
 
     @classmethod
     def of_convolution(cls, options: Options, rank: int, causal: bool = False) -> Window:
-        return cls(
+        window = cls(
             options.counts("kernel_size", rank),
             options.counts("strides", rank, 1),
             options.counts("dilation_rate", rank, 1),
             options.choice("padding", ("valid", "same", *["causal"] * causal)),
         )
+        window.mind_gaps(options)
+        return window
+
+    def mind_gaps(self, options: Options) -> None:
+        """In 3D, tfjs lets "same" padding go below zero, which shifts windows that leave gaps."""
+        gaps = any(span < stride for span, stride in zip(self.spans, self.strides, strict=True))
+        if gaps and len(self.size) == 3 and self.padding == "same":
+            self.trims = not options.follows_tfjs("shifts a 3D window smaller than its stride")
+
+    def reached(self, sizes: Sequence[int]) -> list[int]:
+        """The sizes without what lies past the last window, if that is to be dropped."""
+        axes = zip(sizes, self.spans, self.strides, strict=True)
+        reached = [min(size, (size - 1) // stride * stride + span) for size, span, stride in axes]
+        return reached if self.trims else list(sizes)
+
+    def trimmed(self, tf: Ops, x: Tensor) -> Tensor:
+        return tf.slice(x, 0, [-1, *self.reached(x.shape[1:-1]), -1]) if self.trims else x
 
     @property
     def pad(self) -> Literal["same", "valid"]:
@@ -79,4 +98,4 @@ class Window:
             return tf.conv1d(x, kernel, strides[0], self.pad, "NWC", dilations[0])
         if len(self.size) == 2:
             return tf.conv2d(x, kernel, strides, self.pad, "NHWC", dilations)
-        return tf.conv3d(x, kernel, strides, self.pad, "NDHWC", dilations)
+        return tf.conv3d(self.trimmed(tf, x), kernel, strides, self.pad, "NDHWC", dilations)
