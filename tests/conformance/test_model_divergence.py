@@ -140,7 +140,9 @@ def test_against_a_file_with_gaps(activations):
     names, arrays = activations
     del arrays[names[0]]
     np.savez("keras.npz", **arrays)
-    first = run(tfjs_wasm.example_model_path(), "--against", "keras.npz", status=1)["first_divergence"]
+    first = run(tfjs_wasm.example_model_path(), "--against", "keras.npz", status=1)[
+        "first_divergence"
+    ]
     assert first["name"] == names[1]
     assert "a step before it that the file lacks" in first["message"]
 
@@ -150,7 +152,9 @@ def test_mistakes_get_a_message(activations, capsys):
     np.savez("other.npz", other=[1])
     np.save("x.npy", np.zeros((16, 16, 3)))
     np.save("small.npy", np.zeros((2, 2, 3)))
-    answers = 'print(\'{"protocol": 1}\', flush=True); input(); print(\'{"id": 1, "unsupported": "no"}\')'
+    answers = (
+        'print(\'{"protocol": 1}\', flush=True); input(); print(\'{"id": 1, "unsupported": "no"}\')'
+    )
     port = "exec:" + shlex.join([sys.executable, "-c", answers])
     for arguments, message in [
         (["missing.json"], "missing.json does not exist"),
@@ -174,7 +178,9 @@ def test_the_cast_that_the_backends_of_tfjs_disagree_on(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     g = Graph()
     scores = g.Sigmoid(g.input("x", shape=shape(1, 8)))
-    g.Select(g.Cast(scores, DstT={"type": "DT_BOOL"}, name="valid"), scores, g.Neg(scores), name="y")
+    g.Select(
+        g.Cast(scores, DstT={"type": "DT_BOOL"}, name="valid"), scores, g.Neg(scores), name="y"
+    )
     report = run(g.save(tmp_path), "--impl", "tfjs-wasm", status=1)
     assert verdicts(report) == {"valid": "diverges", "y": "inherits"}
     assert report["first_divergence"]["attributes"] == {"DstT": "bool"}

@@ -48,7 +48,9 @@ def test_real_tfjs_loads_saved_models_and_agrees(tmp_path):
         jobs.append((model, {"path": str(path), "inputs": recorded()[name]["inputs"]}))
     command = node_command(DATA / "predict.cjs", TFJS_VERSION)
     request = json.dumps([job for _, job in jobs]).encode()
-    answers = json.loads(subprocess.run(command, input=request, capture_output=True, check=True).stdout)
+    answers = json.loads(
+        subprocess.run(command, input=request, capture_output=True, check=True).stdout
+    )
     assert {n: a for n, a in zip(PORTABLE, answers, strict=True) if isinstance(a, str)} == {}
     for name, (model, _), answer in zip(PORTABLE, jobs, answers, strict=True):
         assert_matches(model.predict(recorded_inputs(name)), answer)

@@ -82,7 +82,7 @@ def test_inputs_must_agree_on_the_number_of_samples(tf, load):
 
 
 def test_a_fault_at_run_time_names_its_layer(tf, load):
-    with pytest.raises(tf.TfjsError, match="predict: layer .*tokens must be from 0 to 5"):
+    with pytest.raises(tf.TfjsError, match=r"predict: layer .*tokens must be from 0 to 5"):
         load("category encoding count").predict([[0, 1, 2, 3, 6]])
 
 
@@ -246,7 +246,7 @@ def test_custom_layers(tf, load):
         tf.deregister_layer("Gain")
     assert model.get_layer("g").output_shape == (None, None, 2)
     assert model.predict([[[2, 1]]]).data() == [207]
-    assert [weight.name for weight in model.trainable_weights][0] == "g/gain"
+    assert model.trainable_weights[0].name == "g/gain"
     with pytest.raises(tf.TfjsError, match="layer class Gain"):
         load(topology, weights)
 
@@ -275,7 +275,9 @@ def nested(depth, calls):
     inner = sequential(input_layer("x", 1), layer("ReLU", "r"))
     for _ in range(depth):
         nodes = [[["x", 0, 0]], *([["m", call, 0]] for call in range(1, calls))]
-        inner = functional([input_layer("x", 1), inner | {"name": "m", "inbound_nodes": nodes}], ["x"], [])
+        inner = functional(
+            [input_layer("x", 1), inner | {"name": "m", "inbound_nodes": nodes}], ["x"], []
+        )
         inner["config"]["output_layers"] = [["m", calls, 0]]
     return inner
 

@@ -77,7 +77,13 @@ def test_inspect_lists_every_unsupported_op_and_layer(command):
 def test_inspect_says_what_to_change_in_a_keras_3_export(command):
     folder = write_recorded("keras3 encoder and decoder by way of keras", Path("m"))
     shown = command("inspect", folder)
-    for words in "tfjs 4.22 cannot run", "batch_shape", "inbound_nodes", "rename 6 weights", ".save(":
+    for words in (
+        "tfjs 4.22 cannot run",
+        "batch_shape",
+        "inbound_nodes",
+        "rename 6 weights",
+        ".save(",
+    ):
         assert words in shown
     saved = tfjs_wasm.load_model(folder).save("saved")
     assert json.loads(command("inspect", saved, "--json"))["loads_in_tfjs"]
@@ -139,7 +145,9 @@ def test_a_photograph_is_turned_upright(values):
 def test_a_signature_gives_the_size_that_a_node_leaves_open(values):
     g = Graph()
     g.Identity(g.input("x", INT, shape=shape(1, -1, -1, 3)))
-    g.extras["signature"] = {"inputs": {"x": {"name": "x", "tensorShape": shape(1, 4, 5, 3)["shape"]}}}
+    g.extras["signature"] = {
+        "inputs": {"x": {"name": "x", "tensorShape": shape(1, 4, 5, 3)["shape"]}}
+    }
     assert values(g.save(Path("m")), picture("p.png", [[7]])).shape == (1, 4, 5, 3)
 
 
@@ -152,7 +160,12 @@ def test_teachable_machine(command):
     pixels = np.full((2, 6, 3), 255)
     pixels[:, 2:4] = [0, 254, 127]
     shown = command("run", model, picture("wide.png", pixels))
-    assert shown.splitlines() == ["wide.png", "  1.0000  [green]", "  0.0000  blé", "  -1.0000  red"]
+    assert shown.splitlines() == [
+        "wide.png",
+        "  1.0000  [green]",
+        "  0.0000  blé",
+        "  -1.0000  red",
+    ]
 
 
 def test_a_folder_goes_on_past_a_bad_file(command):

@@ -88,3 +88,25 @@ def write_reports(report: Report, options: argparse.Namespace) -> None:
     for path, render in (options.json, as_json), (options.junit, as_junit), (options.html, as_html):
         if path:
             path.write_text(render(report), encoding="utf-8", errors="backslashreplace")
+
+
+def add_save_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--save",
+        type=Path,
+        default=Path("findings"),
+        metavar="FOLDER",
+        help="where case files go (default: %(default)s)",
+    )
+
+
+def add_pair_options(parser: argparse.ArgumentParser, also_against: str = "") -> None:
+    parser.add_argument(
+        "--impl", default="tfjs_wasm", metavar="SIDE", help=f"{SIDES} (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--against",
+        default="tfjs-cpu",
+        metavar="SIDE",
+        help=f"the side that is taken to be right{also_against} (default: %(default)s)",
+    )

@@ -20,18 +20,7 @@ from . import _options
 
 def add_parser(subparsers: _options.Subparsers) -> None:
     parser = subparsers.add_parser("fuzz", help=__doc__, description=__doc__)
-    parser.add_argument(
-        "--impl",
-        default="tfjs_wasm",
-        metavar="SIDE",
-        help=f"{_options.SIDES} (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--against",
-        default="tfjs-cpu",
-        metavar="SIDE",
-        help="the side that is taken to be right (default: %(default)s)",
-    )
+    _options.add_pair_options(parser)
     _options.add_selection_options(parser)
     parser.add_argument(
         "--seed", type=int, metavar="N", help="default: a new one, which is printed"
@@ -50,13 +39,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
         metavar="N",
         help="the most kinds of disagreement to shrink for one op (default: %(default)s)",
     )
-    parser.add_argument(
-        "--save",
-        type=Path,
-        default=Path("findings"),
-        metavar="FOLDER",
-        help="where case files go (default: %(default)s)",
-    )
+    _options.add_save_option(parser)
     _options.add_side_options(parser)
     _options.add_report_options(parser)
     parser.set_defaults(run=run)

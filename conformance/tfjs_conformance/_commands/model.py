@@ -31,18 +31,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
         metavar="INPUT",
         help="a .npy, .npz or JSON file or a picture, for all inputs or for each (default: random)",
     )
-    parser.add_argument(
-        "--impl",
-        default="tfjs_wasm",
-        metavar="SIDE",
-        help=f"{_options.SIDES} (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--against",
-        default="tfjs-cpu",
-        metavar="SIDE",
-        help="the side that is taken to be right, or a .npz of activations (default: %(default)s)",
-    )
+    _options.add_pair_options(parser, ", or a .npz of activations")
     parser.add_argument(
         "--tolerance",
         type=_tolerance,
@@ -57,13 +46,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
         metavar="N",
         help="how many divergences to print and save (default: %(default)s)",
     )
-    parser.add_argument(
-        "--save",
-        type=Path,
-        default=Path("findings"),
-        metavar="FOLDER",
-        help="where case files go (default: %(default)s)",
-    )
+    _options.add_save_option(parser)
     add_input_options(parser)
     _options.add_side_options(parser)
     _options.add_report_options(parser)

@@ -55,4 +55,6 @@ def _like(array: NDArray[Any], like: TensorData, what: str) -> TensorData:
         raise ConformanceError(f"{what} holds {array.dtype}, which no tensor can")
     dtype = {"b": "bool", "c": "complex64", "S": "string", "U": "string"}.get(array.dtype.kind)
     fits = array.dtype.kind in "iu" and np.array_equal(array, array.astype(np.int32))
-    return TensorData(array, dtype=dtype or ("int32" if fits and like.dtype == "int32" else "float32"))
+    return TensorData(
+        array, dtype=dtype or ("int32" if fits and like.dtype == "int32" else "float32")
+    )

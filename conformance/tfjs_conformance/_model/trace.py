@@ -106,7 +106,9 @@ def read_trace(path: Path, side: str) -> Trace:
                     continue
                 place = Place(tuple(map(str, record.get("scope", ()))), str(record["name"]))
                 outputs = [tensors[name] for name in record["outputs"]]
-                inputs = [tensors[name] for name in record["inputs"]] if "inputs" in record else None
+                inputs = (
+                    [tensors[name] for name in record["inputs"]] if "inputs" in record else None
+                )
                 iteration = list(map(int, record.get("iteration", ())))
                 steps.append((place, iteration, Step(outputs, inputs, tensors[record.get("mask")])))
             except (ValueError, KeyError, TypeError) as error:

@@ -1,7 +1,7 @@
 """Build small models in Keras 3, lay them out as tfjs's converter does, and record their answers.
 
-It needs `keras==3.15.1`, `jax` and `h5py`, and rewrites keras3.jsonl.gz beside this file. Each model is
-recorded twice, since the weights are named differently by way of .h5 and of .keras.
+It needs `keras==3.15.1`, `jax` and `h5py`, and rewrites keras3.jsonl.gz beside this file. Each
+model is recorded twice, since the weights are named differently by way of .h5 and of .keras.
 """
 
 import base64
@@ -154,7 +154,9 @@ def by_way_of_h5(model, folder):
     model.save(folder / "model.h5")
     with h5py.File(folder / "model.h5") as file:
         groups = file["model_weights"].values()
-        pairs = [(name, group[name][()]) for group in groups for name in group.attrs["weight_names"]]
+        pairs = [
+            (name, group[name][()]) for group in groups for name in group.attrs["weight_names"]
+        ]
         return json.loads(file.attrs["model_config"]), dict(pairs)
 
 

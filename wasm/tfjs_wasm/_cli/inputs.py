@@ -37,7 +37,7 @@ def read_inputs(
 ) -> dict[str, Tensor]:
     """The inputs of one run: from one file that has them all, or from one file for each."""
     shares = [ports] if len(paths) == 1 else [[port] for port in ports]
-    inputs = {}
+    inputs: dict[str, Tensor] = {}
     for path, share in zip(paths, shares, strict=True):
         try:
             inputs |= _read_file(path, share, preparation)
@@ -61,8 +61,8 @@ def made_up_inputs(ports: Sequence[Port], preparation: Preparation) -> dict[str,
                 f"{shown_shape(port.shape)}: {advice}"
             )
         is_picture = port.dtype == "int32" and len(shape) == 4
-        high = 1 if port.dtype == "float32" else 255 if is_picture else 2
-        low, high = preparation.value_range or (0, high)
+        top = 1 if port.dtype == "float32" else 255 if is_picture else 2
+        low, high = preparation.value_range or (0, top)
         sizes = [1 if size is None else size for size in shape]
         x = tf.tensor(random.uniform(low, high, sizes))
         inputs[port.name] = tf.cast(x if port.dtype == "float32" else tf.floor(x), port.dtype)
@@ -115,7 +115,7 @@ def _only(ports: Sequence[Port]) -> Sequence[Port]:
 
 def _by_name(values: Mapping[str, Any], ports: Sequence[Port]) -> list[tuple[Port, Any]]:
     if len(values) == len(ports) == 1:
-        return [(ports[0], *values.values())]
+        return list(zip(ports, values.values(), strict=True))
     pairs = []
     for index, port in enumerate(ports):
         # np.savez calls unnamed arrays arr_0, arr_1 and so on.
@@ -131,11 +131,10 @@ def _is_flat_tensor(value: Any) -> bool:
 
 
 def _as_input(value: Any, port: Port) -> Tensor:
-    dtype: Any = port.dtype
     if _is_flat_tensor(value):
-        x = tf.tensor(value["values"], value["shape"], dtype)
+        x = tf.tensor(value["values"], value["shape"], port.dtype)
     else:
-        x = tf.tensor(value, dtype=dtype)
+        x = tf.tensor(value, dtype=port.dtype)
     lacks_batch_axis = port.shape and x.rank == len(port.shape) - 1 and port.shape[0] in (None, 1)
     # A flat list for an input of one feature is a list of samples, as in tfjs.
     if x.rank == 1 and port.shape == (None, 1):

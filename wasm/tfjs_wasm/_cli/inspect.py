@@ -101,7 +101,9 @@ def _describe_layers(artifacts: Artifacts) -> dict[str, Any]:
                 layers[note.text].append(note.layer)
         return _uses(layers)
 
-    unsupported = _uses({f"unsupported {what}": names for what, names in summary.unsupported.items()})
+    unsupported = _uses(
+        {f"unsupported {what}": names for what, names in summary.unsupported.items()}
+    )
     return {
         "inputs": _ports(summary.inputs),
         "outputs": _ports(summary.outputs),
@@ -127,7 +129,11 @@ def _uses(names_by_problem: Mapping[str, list[str]]) -> list[str]:
 
 
 def _print(found: dict[str, Any]) -> None:
-    makers = [f"{key.replace('_', ' ')} {found[key]}" for key in ("generated_by", "converted_by") if found[key]]
+    makers = [
+        f"{key.replace('_', ' ')} {found[key]}"
+        for key in ("generated_by", "converted_by")
+        if found[key]
+    ]
     say(", ".join([f"Format: {found['kind']} model", *makers]), "bold")
     weights = found["weights"]
     size = weights["bytes"]

@@ -19,7 +19,9 @@ def read_metadata(artifacts: Artifacts) -> Metadata:
     sibling = {} if data is None else parse_json(data, artifacts.store.describe("metadata.json"))
     sibling = sibling if isinstance(sibling, dict) else {}
     package = sibling.get("packageName")
-    is_image_export = package == "@teachablemachine/image" or (not package and "imageSize" in sibling)
+    is_image_export = package == "@teachablemachine/image" or (
+        not package and "imageSize" in sibling
+    )
     own = artifacts.document.get("userDefinedMetadata")
     return Metadata(_labels(sibling) or _labels(own), is_image_export)
 

@@ -54,7 +54,9 @@ def read_picture(path: Path, port: Port, preparation: Preparation) -> Tensor:
     if preparation.teachable_machine:
         x = _fill_square(x, height)
     elif x.shape[:2] != (height, width):
-        resize = tf.image.resize_nearest_neighbor if preparation.nearest else tf.image.resize_bilinear
+        resize = (
+            tf.image.resize_nearest_neighbor if preparation.nearest else tf.image.resize_bilinear
+        )
         x = resize(x, (height, width))
     if channels == 1:
         is_grey = (pixels[..., :2] == pixels[..., 1:3]).all() and not preparation.teachable_machine

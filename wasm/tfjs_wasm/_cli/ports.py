@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from tfjs_reference._core.tensor import Tensor
+from tfjs_reference._core.types import DType
 from tfjs_reference._models.graph.attributes import parse_shape
 from tfjs_reference._models.graph.model import GraphModel
 from tfjs_reference._models.layers.model import LayersModel
@@ -17,7 +18,7 @@ class Port(NamedTuple):
     name: str
     # None stands for an unknown rank or size.
     shape: tuple[int | None, ...] | None
-    dtype: str
+    dtype: DType
     # The signature key, which a graph model's input answers to as well.
     key: str
 
@@ -58,7 +59,9 @@ def compute(
     else:
         names, results = [port.name for port in model.outputs], model.predict(dict(inputs))
     outputs: dict[str, Tensor] = {}
-    for name, result in zip(names, results if isinstance(results, list) else [results], strict=True):
+    for name, result in zip(
+        names, results if isinstance(results, list) else [results], strict=True
+    ):
         # A layer that is called twice can give two outputs.
         outputs[f"{name}#{len(outputs)}" if name in outputs else name] = result
     return outputs

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ..._ops.namespace import Ops
 
 _MASKED_LOGIT = -1e9
+# The first parameter is an `Ops`, which mypy has not yet worked out when it reads the tables.
+_Function = Callable[[Any, "Tensor"], "Tensor"]
 
 
 def _gelu_by_tanh(tf: Ops, x: Tensor) -> Tensor:
@@ -26,7 +28,7 @@ def _hard_sigmoid_of_keras3(tf: Ops, x: Tensor) -> Tensor:
     return tf.div(tf.relu6(tf.add(x, 3)), 6)
 
 
-_IN_TFJS: dict[str, Callable[[Ops, Tensor], Tensor]] = {
+_IN_TFJS: dict[str, _Function] = {
     "elu": lambda tf, x: tf.elu(x),
     "gelu": lambda tf, x: tf.mul(x, tf.mul(0.5, tf.add(1, tf.erf(tf.div(x, math.sqrt(2)))))),
     "hard_sigmoid": lambda tf, x: tf.clip_by_value(tf.add(0.5, tf.mul(0.2, x)), 0, 1),
@@ -43,7 +45,7 @@ _IN_TFJS: dict[str, Callable[[Ops, Tensor], Tensor]] = {
     "swish": lambda tf, x: tf.mul(tf.sigmoid(x), x),
     "tanh": lambda tf, x: tf.tanh(x),
 }
-_NOT_LOADED_BY_TFJS: dict[str, Callable[[Ops, Tensor], Tensor]] = {
+_NOT_LOADED_BY_TFJS: dict[str, _Function] = {
     "exponential": lambda tf, x: tf.exp(x),
     # tfjs has this one and saves it, but then looks for it under the name "geluNew".
     "gelu_new": _gelu_by_tanh,

@@ -69,7 +69,10 @@ class CustomLayer(Layer):
 
     def _try(self, shapes: list[Shape], batch: int, other: int) -> list[Tensor]:
         sizes = [
-            [(other if axis else batch) if size is None else size for axis, size in enumerate(shape)]
+            [
+                (other if axis else batch) if size is None else size
+                for axis, size in enumerate(shape)
+            ]
             for shape in shapes
         ]
         return self.call(Run(self._tf), [self._tf.zeros(shape) for shape in sizes])

@@ -76,7 +76,9 @@ def _is_list_of_one_batch(given: Any, expected: Input) -> bool:
     if not isinstance(given, list | tuple) or len(given) != 1:
         return False
     shape = getattr(given[0], "shape", None)
-    return shape is not None and (isinstance(given[0], Tensor) or len(shape) == len(expected.shape or ()))
+    return shape is not None and (
+        isinstance(given[0], Tensor) or len(shape) == len(expected.shape or ())
+    )
 
 
 def _check_input(tf: Ops, expected: Input, value: Any) -> Tensor:

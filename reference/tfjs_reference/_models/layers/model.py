@@ -173,7 +173,9 @@ class LayersModel(ModelLayer):
         obstacles = [note for note in notes if note.effect in ("refused", "differs")]
         if obstacles and strict:
             listed = "; ".join(f"layer {note.layer!r}: {note.text}" for note in obstacles)
-            raise TfjsError(f"tfjs cannot reproduce this model ({listed}); strict=False saves anyway")
+            raise TfjsError(
+                f"tfjs cannot reproduce this model ({listed}); strict=False saves anyway"
+            )
         # A model that tfjs cannot reproduce keeps its version, and so its meaning when read here.
         version = self._network.options.reading.version if obstacles else "tfjs-layers 4.22.0"
         topology = self._network.saved() | {"keras_version": version, "backend": "tensor_flow.js"}
@@ -195,9 +197,19 @@ class LayersModel(ModelLayer):
         layers = list(self._network.walk())
         document = zlib.compress(json.dumps(self._document).encode())
         tensors = {name: weight.value._snapshot() for weight, name in self._stored_names.items()}
-        custom = {x.class_name: self._custom[x.class_name] for x in layers if x.class_name in self._custom}
+        custom = {
+            x.class_name: self._custom[x.class_name] for x in layers if x.class_name in self._custom
+        }
         flags = [bytes(each.trainable for each in group) for group in (layers, self.weights)]
-        return _unpickle, (_PICKLE_VERSION, self._tf, document, tensors, custom, flags, self._states)
+        return _unpickle, (
+            _PICKLE_VERSION,
+            self._tf,
+            document,
+            tensors,
+            custom,
+            flags,
+            self._states,
+        )
 
     def _function(
         self, wanted: Sequence[Source], training: bool, compile: bool = False
@@ -211,10 +223,10 @@ class LayersModel(ModelLayer):
             x: tf.compiled(partial(x.unroll, tf, False)) for x in layers if isinstance(x, RNN)
         }
         run = Run(tf, training, unrolled=unrolled)
-        # A method of the model would tie the model and its compiled function into a reference cycle.
+        # A method of the model would tie it and its compiled function into a reference cycle.
         return partial(self._network.advance, run, self._stateful, wanted)
 
-    def _run_compiled(self, arguments: list[Tensor]) -> list[Tensor]:
+    def _run_compiled(self, arguments: Sequence[Tensor]) -> Sequence[Tensor]:
         try:
             return self._compiled(arguments)
         except TraceError:
@@ -224,9 +236,9 @@ class LayersModel(ModelLayer):
 
     def _advance(self, function: TensorFunction, inputs: list[Tensor]) -> list[Tensor]:
         if not self._stateful:
-            return function(inputs)
+            return list(function(inputs))
         with self._lock:
-            results = function([*inputs, *self._states])
+            results = list(function([*inputs, *self._states]))
             split = len(results) - len(self._states)
             self._states = results[split:]
         return results[:split]

@@ -50,7 +50,9 @@ class Network(Layer):
         self.layers = list(dict.fromkeys(step.layer for step in by_place))
         self._cost = 1 + sum(step.layer.cost() for step in self.steps)
         if self._cost > limits.MAX_LAYER_CALLS:
-            raise TfjsError(f"the model calls more layers than the limit of {limits.MAX_LAYER_CALLS}")
+            raise TfjsError(
+                f"the model calls more layers than the limit of {limits.MAX_LAYER_CALLS}"
+            )
 
     def _read_sequential(self, options: Options) -> None:
         entries = options.items("layers")
@@ -245,7 +247,7 @@ def saved_functional(
         layer = step.layer
         if layer not in entries:
             entries[layer] = layer.saved() | {"name": layer.saved_name, "inbound_nodes": []}
-        node = [[*calls[slot], output, {}] for slot, output in step.sources]
+        node: list[Any] = [[*calls[slot], output, {}] for slot, output in step.sources]
         entries[layer]["inbound_nodes"].append(node)
     input_entries = [each.saved() | {"name": each.name, "inbound_nodes": []} for each in inputs]
     config = {

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 _OWN_SHARD = re.compile(r'"(weights-[0-9a-f]{16}\.bin)"')
 
 
-def write_model(place: str | os.PathLike[str], document: dict[str, Any], weights: Mapping[str, Tensor]) -> Path:
+def write_model(
+    place: str | os.PathLike[str], document: dict[str, Any], weights: Mapping[str, Tensor]
+) -> Path:
     """Write `model.json`, with a manifest added to `document`, and one shard beside it.
 
     The shard is named after its contents, so it never overwrites the old one. Replacing

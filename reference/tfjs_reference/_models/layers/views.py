@@ -119,7 +119,9 @@ def summary_lines(model: ModelLayer, network: Network) -> list[str]:
     for step in network.steps:
         sources[step.layer.name] |= {network.name_of(slot): None for slot, _ in step.sources}
     rows = [["Layer", "Class", "Output shape", "Params", "Inputs"]]
-    rows += [[each.name, "InputLayer", _shown([each.shape or ()]), "0", ""] for each in network.inputs]
+    rows += [
+        [each.name, "InputLayer", _shown([each.shape or ()]), "0", ""] for each in network.inputs
+    ]
     for layer in model.layers:
         shapes, count = _shown(layer._output_shapes), f"{layer.count_params():,}"
         rows.append([layer.name, layer.class_name, shapes, count, ", ".join(sources[layer.name])])

@@ -130,6 +130,9 @@ def _behaviour(layer: Layer) -> list[Any]:
     """What decides a layer's results, apart from its weights."""
     incidental = ("name", "cell", "cells", "seed", "trainable", "_initializer")
     return [
-        (part.class_name, {k: v for k, v in part.saved_config().items() if not k.endswith(incidental)})
+        (
+            part.class_name,
+            {k: v for k, v in part.saved_config().items() if not k.endswith(incidental)},
+        )
         for part in layer.walk()
     ]
