@@ -18,7 +18,10 @@ def test_one_number_as_pad_counts_columns_by_the_height(tf):
 
 
 def test_an_empty_window_of_integers_gives_zero(tf):
-    assert tf.max_pool3d(tf.fill([1, 1, 1, 1], 7, "int32"), 1, 1, 1).data() == [0] * 13 + [7] + [0] * 13
+    assert (
+        tf.max_pool3d(tf.fill([1, 1, 1, 1], 7, "int32"), 1, 1, 1).data()
+        == [0] * 13 + [7] + [0] * 13
+    )
 
 
 def test_transform_fills_every_image_but_the_first(tf):

@@ -50,4 +50,6 @@ def test_qr_of_large_matrices(shape):
 def test_gram_schmidt_of_many_vectors():
     x = random.normal(size=(60, 301))
     q, r = np.linalg.qr(x.T)
-    np.testing.assert_allclose(tfjs_wasm.linalg.gram_schmidt(x), (q * np.sign(np.diag(r))).T, atol=1e-5)
+    np.testing.assert_allclose(
+        tfjs_wasm.linalg.gram_schmidt(x), (q * np.sign(np.diag(r))).T, atol=1e-5
+    )

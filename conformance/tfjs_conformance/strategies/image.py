@@ -75,7 +75,16 @@ def _transform(d: Draw) -> Arguments:
     steps = d.tensor([rows, 8], values=_mostly_finite(d), exact=True).array
     tilt = d.choice(0, 0, 0.05, 1)
     with np.errstate(invalid="ignore"):
-        numbers = np.array([1, 0, 0, 0, 1, 0, 0, 0]) + steps * [0.25, 0.25, 2, 0.25, 0.25, 2, tilt, tilt]
+        numbers = np.array([1, 0, 0, 0, 1, 0, 0, 0]) + steps * [
+            0.25,
+            0.25,
+            2,
+            0.25,
+            0.25,
+            2,
+            tilt,
+            tilt,
+        ]
     return (
         x,
         TensorData(numbers, [rows, 8], "float32"),

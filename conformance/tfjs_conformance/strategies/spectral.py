@@ -3,10 +3,10 @@
 import numpy as np
 
 from . import (
-    NOT_FINITE,
     DEFAULT,
     EXACT,
     MODERATE,
+    NOT_FINITE,
     NUMERIC,
     Arguments,
     Draw,
@@ -71,5 +71,13 @@ def _stft(d: Draw) -> Arguments:
     x, length = d.tensor([d.integer(0, 90)], values=MODERATE), d.size()
     _allow_for_float32_sums(d, length)
     d.differs(_WHOLE_ROW, length == 1)  # A window of one value is NaN.
-    window = Function(["n"], call(d.choice("signal.hamming_window", "signal.hann_window"), Name("n")))
-    return x, length, d.size(2), d.choice(DEFAULT, None, d.integer(1, 40)), d.choice(DEFAULT, window)
+    window = Function(
+        ["n"], call(d.choice("signal.hamming_window", "signal.hann_window"), Name("n"))
+    )
+    return (
+        x,
+        length,
+        d.size(2),
+        d.choice(DEFAULT, None, d.integer(1, 40)),
+        d.choice(DEFAULT, window),
+    )

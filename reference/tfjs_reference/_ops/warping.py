@@ -91,7 +91,9 @@ def rotate_with_offset(
     pair = arguments.items(center, "center", 2) if arguments.is_list(center) else [center] * 2
     x, y = (arguments.number(fraction, "center") for fraction in pair)
     if arguments.is_list(fill_value):
-        color = [arguments.number(v, "fill_value") for v in arguments.items(fill_value, "fill_value")]
+        color = [
+            arguments.number(v, "fill_value") for v in arguments.items(fill_value, "fill_value")
+        ]
         color[3:4] = [255] if len(color) >= 3 else []
         if len(color) < channels:
             raise TfjsError(f"fill_value has too few entries for {channels} channels")
