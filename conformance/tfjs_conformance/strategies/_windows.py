@@ -7,7 +7,8 @@ from ._draw import Draw
 def images(d: Draw, axes: int = 2, *, batched: bool = False, most: int = 1500) -> list[int]:
     """The shape of a batch or, unless it must be `batched`, sometimes of one image."""
     batch, channels = d.choice(1, 1, 1, 2, 3), d.choice(1, 3, d.size(1), d.size(1))
-    room, sizes = most // (batch * channels), []
+    room = most // (batch * channels)
+    sizes: list[int] = []
     for _ in range(axes):
         sizes.insert(0, min(d.choice(d.integer(1, 9), d.size(1)), max(room, 1)))
         room //= sizes[0]

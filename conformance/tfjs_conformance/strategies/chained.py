@@ -8,7 +8,7 @@ from ._registry import registered
 from .reshaping import same_size
 
 # These methods of tfjs take fewer arguments than their functions.
-_MOST_ARGUMENTS = {"one_hot": 4, "transpose": 2}
+_MOST_ARGUMENTS = {"one_hot": 4, "transpose": 2, "rfft": 1}
 
 
 @op("Tensor.as1d Tensor.flatten Tensor.to_float Tensor.to_int Tensor.to_bool", tolerance=EXACT)

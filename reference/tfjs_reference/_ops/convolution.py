@@ -11,6 +11,7 @@ from .._core.tensor import Tensor
 from .._core.types import Shape, TensorLike
 from .._core.windows import Pad, RoundingMode, check_strides_or_dilations, per_axis, place_windows
 from .._specs.convolution import Conv, ConvBackpropInput, DepthwiseConv
+from .batching import batched, batched_like
 
 if TYPE_CHECKING:
     from .namespace import Ops
@@ -26,17 +27,6 @@ __all__ = [
 ]
 
 DataFormat: TypeAlias = Literal["NHWC", "NCHW"]
-
-
-def _batched(tf: Ops, x: Tensor, axes: int) -> Tensor:
-    """`x`, which has this many spatial axes, with a batch axis."""
-    if x.rank not in (axes + 1, axes + 2):
-        raise TfjsError(f"x must have rank {axes + 1} or {axes + 2}, got shape {list(x.shape)}")
-    return x if x.rank == axes + 2 else tf.reshape(x, (1, *x.shape))
-
-
-def _batched_like(tf: Ops, y: Tensor, x: Tensor) -> Tensor:
-    return y if y.rank == x.rank else tf.reshape(y, y.shape[1:])
 
 
 def _check_channels(name: str, channels: int, filter: Tensor, axis: int) -> None:
@@ -61,7 +51,7 @@ def _convolve(
 ) -> Tensor:
     *window, inputs, outputs = filter.shape
     axes = len(window)
-    images = _batched(tf, x, axes)
+    images = batched(tf, x, axes)
     if channels_first:
         images = tf.transpose(images, [0, 2, 3, 1])
     batch, *space, channels = images.shape
@@ -79,7 +69,7 @@ def _convolve(
     )
     shape = (batch, *out_sizes, outputs * inputs if kind is DepthwiseConv else outputs)
     y = tf.run(kind(shape, x.dtype, strides, dilations, paddings), images, filter)
-    return _batched_like(tf, tf.transpose(y, [0, 3, 1, 2]) if channels_first else y, x)
+    return batched_like(tf, tf.transpose(y, [0, 3, 1, 2]) if channels_first else y, x)
 
 
 def _convolve_2d(
@@ -120,7 +110,7 @@ def conv1d(
     x = tf.convert(x, "x", "float32")
     filter = tf.convert(filter, "filter", "float32", rank=3)
     arguments.choice(data_format, "data_format", ("NWC",))
-    batch, width, channels = _batched(tf, x, 1).shape
+    batch, width, channels = batched(tf, x, 1).shape
     _check_channels("x", channels, filter, -2)
     strides = 1, arguments.integer(stride, "stride", minimum=1)
     dilations = 1, arguments.integer(dilation, "dilation", minimum=1)
@@ -226,8 +216,8 @@ def separable_conv2d(
         raise TfjsError(
             f"pointwise_filter must have shape [1, 1, {channels}, out], got {list(pointwise.shape)}"
         )
-    spread = depthwise_conv2d(tf, _batched(tf, x, 2), depthwise, strides, pad, "NHWC", dilation)
-    return _batched_like(tf, conv2d(tf, spread, pointwise, 1, "valid"), x)
+    spread = depthwise_conv2d(tf, batched(tf, x, 2), depthwise, strides, pad, "NHWC", dilation)
+    return batched_like(tf, conv2d(tf, spread, pointwise, 1, "valid"), x)
 
 
 def _transpose(
@@ -242,7 +232,7 @@ def _transpose(
 ) -> Tensor:
     x = tf.convert(x, "x", allowed=dtypes.REAL)
     filter = tf.convert(filter, "filter", allowed=dtypes.REAL, rank=axes + 2)
-    dy = _batched(tf, x, axes)
+    dy = batched(tf, x, axes)
     shape: Shape = arguments.integers(output_shape, "output_shape", minimum=0, length=x.rank)
     shape = (1, *shape)[-dy.rank :]
     _check_channels("output_shape", shape[-1], filter, -2)
@@ -260,7 +250,7 @@ def _transpose(
         dy = tf.slice(dy, [0] * dy.rank, needed)
     dy, filter = (t if t.dtype == "float32" else t.to_float() for t in (dy, filter))
     spec = ConvBackpropInput(shape, "float32", strides, ones, windows.paddings)
-    return _batched_like(tf, tf.run(spec, dy, filter), x)
+    return batched_like(tf, tf.run(spec, dy, filter), x)
 
 
 def conv2d_transpose(

@@ -79,8 +79,8 @@ def qr(tf: Ops, x: TensorLike, full_matrices: bool = False) -> list[Tensor]:
     With `full_matrices`, q is square even if x is tall. As in tfjs, matrices in a batch must be
     square, and a column that depends exactly on those before it gives NaN.
 
-    >>> tf.linalg.qr([[0, 1], [2, 3]])
-    [Tensor([[0, 1], [1, 0]], dtype=float32), Tensor([[2, 3], [0, 1]], dtype=float32)]
+    >>> tf.linalg.qr([[0], [2]])
+    [Tensor([[0], [1]], dtype=float32), Tensor([[2]], dtype=float32)]
     """
     x = tf.convert(x, "x", "float32")
     rows, columns = _matrix_size(x, "x")

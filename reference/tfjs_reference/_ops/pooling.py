@@ -12,6 +12,7 @@ from .._core.tensor import Tensor
 from .._core.types import Ints, Shape, TensorLike
 from .._core.windows import Pad, RoundingMode, check_strides_or_dilations, per_axis, place_windows
 from .._specs.pooling import Dilation, Pool, PoolArgmax, PoolRule
+from .batching import batched, batched_like
 
 if TYPE_CHECKING:
     from .namespace import Ops
@@ -33,18 +34,6 @@ class MaximaAndIndexes(NamedTuple):
 
     result: Tensor
     indexes: Tensor
-
-
-def _batched(tf: Ops, x: Tensor, axes: int) -> Tensor:
-    if x.rank == axes + 2:
-        return x
-    if x.rank != axes + 1:
-        raise TfjsError(f"x must have rank {axes + 1} or {axes + 2}, got shape {list(x.shape)}")
-    return tf.reshape(x, [1, *x.shape])
-
-
-def _ranked_like(tf: Ops, y: Tensor, x: Tensor) -> Tensor:
-    return y if y.rank == x.rank else tf.reshape(y, y.shape[1:])
 
 
 def _checked_pool(
@@ -88,12 +77,12 @@ def _pool(
     pad: Pad,
     rounding: RoundingMode | None,
 ) -> Tensor:
-    batch = _batched(tf, x, axes)
+    batch = batched(tf, x, axes)
     spec = _pooling(rule, batch, filter_size, strides, pad, rounding)
     if spec.window == (1, 1) and spec.shape == batch.shape:
         # tfjs skips the kernel, so NaN survives.
-        return _ranked_like(tf, tf.as_one_op(spec, tf.clone(batch), batch), x)
-    return _ranked_like(tf, tf.run(spec, batch), x)
+        return batched_like(tf, tf.as_one_op(spec, tf.clone(batch), batch), x)
+    return batched_like(tf, tf.run(spec, batch), x)
 
 
 def max_pool(
@@ -212,13 +201,13 @@ def pool(
         pad = "valid"
     if gaps == (1, 1):
         return run(tf, x, window, steps, pad, dim_rounding_mode)
-    batch = _batched(tf, x, 2)
+    batch = batched(tf, x, 2)
     place_windows(batch.shape[1:3], (1, 1), steps, gaps, pad)  # Only to check `pad`.
     same = isinstance(pad, str) and pad == "same"
     paddings, crops = _dilated_margins(batch.shape[1:3], window, gaps, same)
     phases = tf.space_to_batch_nd(batch, gaps, paddings)
     pooled = run(tf, phases, window, steps, "valid", dim_rounding_mode)
-    return _ranked_like(tf, tf.batch_to_space_nd(pooled, gaps, crops), x)
+    return batched_like(tf, tf.batch_to_space_nd(pooled, gaps, crops), x)
 
 
 def max_pool_with_argmax(
@@ -258,7 +247,7 @@ def dilation2d(
     x = tf.convert(x, "x", allowed=dtypes.REAL)
     filter = tf.convert(filter, "filter", allowed=dtypes.REAL, rank=3)
     arguments.choice(data_format, "data_format", ("NHWC",))
-    batch = _batched(tf, tf.cast(x, "int32") if x.dtype == "bool" else x, 2)
+    batch = batched(tf, tf.cast(x, "int32") if x.dtype == "bool" else x, 2)
     count, height, width, channels = batch.shape
     if filter.shape[2] != channels:
         raise TfjsError(f"x has {channels} channels, but filter has {filter.shape[2]}")
@@ -266,4 +255,4 @@ def dilation2d(
     steps, gaps = per_axis(strides, "strides", 2), per_axis(dilations, "dilations", 2)
     windows = place_windows((height, width), window, steps, gaps, pad)
     y = tf.run(Dilation((count, *windows.out_sizes, channels), batch.dtype, windows), batch, filter)
-    return _ranked_like(tf, tf.cast(y, "bool") if x.dtype == "bool" else y, x)
+    return batched_like(tf, tf.cast(y, "bool") if x.dtype == "bool" else y, x)

@@ -9,6 +9,7 @@ from .._core.errors import TfjsError
 from .._core.tensor import Tensor
 from .._core.types import Ints, TensorLike
 from .._specs.resizing import Resize, ResizeMethod
+from .batching import batched, batched_like
 
 if TYPE_CHECKING:
     from .namespace import Ops
@@ -20,20 +21,16 @@ __all__ = ["resize_bilinear", "resize_nearest_neighbor"]
 def _resize(
     tf: Ops, method: ResizeMethod, images: Tensor, size: Ints, corners: bool, centers: bool
 ) -> Tensor:
-    if images.rank == 3:
-        batch = tf.reshape(images, [1, *images.shape])
-        resized = _resize(tf, method, batch, size, corners, centers)
-        return tf.reshape(resized, resized.shape[1:])
-    if images.rank != 4:
-        raise TfjsError(f"images must have rank 3 or 4, got shape {list(images.shape)}")
-    shape = (images.shape[0], *arguments.integers(size, "size", 0, 2), images.shape[3])
+    batch = batched(tf, images, 2, "images")
+    shape = (batch.shape[0], *arguments.integers(size, "size", 0, 2), batch.shape[3])
     corners = arguments.flag(corners, "align_corners")
     centers = arguments.flag(centers, "half_pixel_centers")
     if corners and centers:
         raise TfjsError("align_corners and half_pixel_centers cannot both be true")
     if 0 in images.shape and 0 not in shape:
         raise TfjsError(f"images of shape {list(images.shape)} have no pixels to resize")
-    return tf.run(Resize(shape, images.dtype, method, corners, centers), images)
+    resized = tf.run(Resize(shape, images.dtype, method, corners, centers), batch)
+    return batched_like(tf, resized, images)
 
 
 def resize_bilinear(

@@ -35,7 +35,7 @@ def transform(
 ) -> None:
     first = out.view(out.shape[1:])
     options = out.shape[2], spec.method == "nearest", FILL_MODES.index(spec.fill_mode)
-    arguments = first, images, fill, *images.shape[1:], transforms, *options
-    code.call("transform", *arguments, flops=8 * first.size)
+    sizes = images.shape[1:]
+    code.call("transform", first, images, fill, *sizes, transforms, *options, flops=8 * first.size)
     rest = out.view([out.size - first.size], first.size)
     copy(code, rest.shape, window(rest), Window(fill, 0, [0]))
