@@ -245,7 +245,6 @@ def _training() -> Iterator[Benchmark]:
     yield b(
         "depthwise_conv2d/gradient-28x28x16", x, floats(3, 3, 16, 1), 1, "same", mode="gradient"
     )
-    yield b("avg_pool/gradient-28x28x16", x, 2, 2, "valid", mode="gradient")
     yield b("max_pool/gradient-28x28x16", x, 2, 2, "valid", mode="gradient")
     yield b("avg_pool/gradient-28x28x16", x, 3, 1, "same", mode="gradient")
     yield b("local_response_normalization/gradient-28x28x16", x, mode="gradient")

@@ -12,6 +12,8 @@ import numpy as np
 from .._case import Tolerance
 from .._values import TensorData, Value
 
+_LONG_SUMS = Tolerance(1e-3, 1e-3)
+
 
 @dataclass(frozen=True)
 class Input:
@@ -52,7 +54,7 @@ class Benchmark:
     options: Mapping[str, Value] = field(default_factory=dict)
     mode: Literal["call", "gradient", "filter gradient", "training", "model"] = "call"
     """Call the op, differentiate its first or second argument, train with it, or run a model."""
-    tolerance: Tolerance = Tolerance(1e-3, 1e-3)
+    tolerance: Tolerance = _LONG_SUMS
     flops: int | None = None
 
     @property

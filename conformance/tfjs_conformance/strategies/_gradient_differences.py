@@ -21,11 +21,11 @@ def _above_one(sizes: Any) -> bool:
 
 
 def _broadcasts(a: Any, b: Any, *_: Any) -> bool:
-    return np.shape(a) != np.shape(b)
+    return bool(np.shape(a) != np.shape(b))
 
 
 def _stacks_differ(a: Any, b: Any, *_: Any) -> bool:
-    return np.shape(a)[:-2] != np.shape(b)[:-2]
+    return bool(np.shape(a)[:-2] != np.shape(b)[:-2])
 
 
 def _rounds(rounding: Any) -> bool:

@@ -38,7 +38,7 @@ def _einsum(d: Draw) -> Arguments:
 
 
 def _cell(d: Draw, inputs: int, units: int) -> list[Arguments]:
-    shapes = [], [inputs + units, 4 * units], [4 * units]
+    shapes: list[list[int]] = [[], [inputs + units, 4 * units], [4 * units]]
     return [d.tensor(shape, values=between(-1, 1), exact=True) for shape in shapes]
 
 

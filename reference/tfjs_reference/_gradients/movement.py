@@ -55,7 +55,8 @@ def tile(tf: Ops, op: Applied[Tile]) -> Gradients:
     if not op.dy.size:
         return [tf.zeros(op.x.shape)]
     # Each axis splits into its copies and the original. Leaving out sizes of 1 bounds the rank.
-    shape, copies = [], []
+    shape: list[int] = []
+    copies = []
     for size, tiled in zip(op.x.shape, op.dy.shape, strict=True):
         if tiled > size:
             copies.append(len(shape))

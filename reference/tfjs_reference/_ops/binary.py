@@ -50,7 +50,7 @@ def _arithmetic(tf: Ops, rule: str, a: Any, b: Any) -> Tensor:
         result = _arithmetic(tf, rule, a.to_int(), b.to_int())
         return result if rule in ("maximum", "minimum", "floor_div") else result.to_bool()
     actual = "floor_div" if rule == "div" and a.dtype == "int32" else rule
-    dtype = "int32" if actual == "floor_div" else a.dtype
+    dtype: DType = "int32" if actual == "floor_div" else a.dtype
     spec = Elementwise(broadcast(a.shape, b.shape), dtype, actual)
     key = (rule, a._layout, b._layout)
     if not tf.watchers and key not in tf.kernels:
