@@ -9,6 +9,7 @@ import random
 import numpy as np
 import pytest
 
+import tfjs_reference
 import tfjs_wasm as tf
 from tfjs_conformance import assert_close
 from tfjs_reference._specs import convolution as specs
@@ -167,3 +168,49 @@ def test_a_huge_value_does_not_disturb_outputs_beyond_its_window(taps):
     expected = np.tensordot(windows, filter, [(3, 4, 2), (0, 1, 2)])
     calm = np.abs(windows).max((2, 3, 4)) < 1e9
     assert_close(tf.conv2d(x, filter, 1, "valid").numpy()[calm], expected[calm])
+
+
+@pytest.mark.parametrize("channels", [4, 18, 24, 512])
+@pytest.mark.parametrize(("taps", "before"), [(3, 0), (3, 1), (12, 5)])
+def test_depthwise_over_long_rows(channels, taps, before):
+    sizes = [size + 2 * before - taps + 1 for size in (13, 19)]
+    x, filter = whole(1, 2, 13, 19, channels), whole(2, taps, taps, channels, 1)
+    check_convolution(((1, 1), (1, 1), ((before, before),) * 2), x, filter, sizes, depthwise=True)
+
+
+@pytest.mark.parametrize(
+    ("op", "x", "filter"),
+    [
+        ("mat_mul", (70, 500), (500, 130)),
+        ("conv2d", (30, 30, 32), (3, 3, 32, 72)),
+        ("conv2d", (40, 40, 3), (5, 5, 3, 10)),
+        ("depthwise_conv2d", (30, 30, 40), (3, 3, 40, 1)),
+    ],
+)
+def test_threads_do_not_change_a_bit(op, x, filter):
+    x, filter = tf.random_normal(x, seed=1), tf.random_normal(filter, seed=2)
+    geometry, usual, results = () if op == "mat_mul" else (1, "same"), tf.get_threads_count(), []
+    try:
+        for threads in (1, 3):
+            tf.set_threads_count(threads)
+            results.append(getattr(tf, op)(x, filter, *geometry).numpy())
+    finally:
+        tf.set_threads_count(usual)
+    np.testing.assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("filter_dtype", ["int32", "float32"])
+def test_int32_conv3d(filter_dtype):
+    x = whole(1, 2, 4, 5, 3, 3).astype("int32") * 1000
+    filter = (whole(2, 2, 3, 2, 3, 5) * 1.2345).astype(filter_dtype)
+    expected = tfjs_reference.conv3d(x, filter, [1, 2, 1], "same")
+    np.testing.assert_array_equal(
+        tf.conv3d(x, filter, [1, 2, 1], "same"), expected.numpy(), strict=True
+    )
+
+
+def test_prelu_weights_may_not_widen_a_convolution():
+    with pytest.raises(tf.TfjsError, match="2 values for 1 channels"):
+        tf.fused.conv2d(
+            [[[1]]], [[[[1]]]], 1, "same", activation="prelu", prelu_activation_weights=[1, 2]
+        )

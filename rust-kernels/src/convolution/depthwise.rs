@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use crate::abi::Args;
 use crate::matmul::finish::Finish;
-use crate::matmul::region::{Bounds, Region, Regions, Row, RowTable};
+use crate::matmul::region::{Axis, Bounds, Region, Regions, Row, RowTable};
 use crate::matmul::tile::clamp;
 use crate::parallel::{self, Shared};
 use crate::simd::F4;
@@ -22,7 +22,8 @@ pub fn depthwise(args: &mut Args) {
     let finish = &Finish::read(args, width);
     let cycles = width.div_ceil(4).saturating_mul(depth / 2 + 2) + width * finish.chain.cycles();
     // Tiles are three or four pixels high.
-    let (rows, group) = (regions.row_count(), if depth > MAX_TAPS { 3 } else { 12 });
+    let rows = regions.row_count();
+    let group = if depth > MAX_TAPS { 3 } else { 12 * (rows / 96).clamp(1, 4) };
     parallel::for_ranges(rows.div_ceil(group), cycles.saturating_mul(group), |groups| {
         for (region, rows) in regions.blocks(groups.start * group..rows.min(groups.end * group)) {
             // SAFETY: `Regions::read` checked the bounds, and each row belongs to one task.
@@ -30,7 +31,7 @@ pub fn depthwise(args: &mut Args) {
                 let mut table = RowTable::new();
                 let listed = region.list_rows(rows.clone(), x.as_ptr(), out.ptr(), &mut table);
                 block(region, listed, weights, width, finish);
-                finish.apply_chain(region, rows, 0..width);
+                finish.apply_chain(region, rows, 0, width);
             }
         }
     });
@@ -68,6 +69,21 @@ unsafe fn block(region: &Region, rows: &[Row], weights: &[f32], width: usize, fi
         };
         let clamp = finish.clamp.filter(|_| first + taps.len() == tap_count);
         let pass = &Pass { taps, start, resume, advance, clamp };
+        if width.is_multiple_of(512) {
+            // These pixels all share a few cache sets, so each line must be used up at once.
+            // SAFETY: the caller's promise.
+            unsafe { tiles::<1, 4, 4>(pass, rows, 0..width) };
+            continue;
+        }
+        let (mut rest, mut rows) = (RowTable::new(), rows);
+        let Axis { count, input, other } = region.runs[0];
+        if (count, input, other) == (3, width, 1)
+            && width.is_multiple_of(4)
+            && tap_count <= MAX_TAPS
+        {
+            // SAFETY: the caller's promise.
+            rows = unsafe { neighbours(pass, rows, 4 * width, &mut rest) };
+        }
         // A pixel left over is quicker alone, if it has the channels for a tile.
         let (tall, single) = rows.split_at(rows.len() - usize::from(rows.len() % 3 == 1));
         let (sixteens, eights, fours) = (width & !15, width & !7, width & !3);
@@ -78,6 +94,80 @@ unsafe fn block(region: &Region, rows: &[Row], weights: &[f32], width: usize, fi
             tiles::<3, 2, 4>(pass, single, sixteens..eights);
             tiles::<4, 1, 4>(pass, rows, eights..fours);
             tiles::<4, 1, 1>(pass, rows, fours..width);
+        }
+    }
+}
+
+/// For a window three taps wide: compute each four pixels that lie side by side, which share most
+/// of their loads. Returns the other rows.
+///
+/// # Safety
+/// Every address that `pass` describes must be valid for `step` bytes of whole vectors. The taps
+/// must come in threes that are `step` bytes apart, and so must their weights.
+#[inline(never)]
+unsafe fn neighbours<'a>(
+    pass: &Pass,
+    rows: &[Row],
+    step: usize,
+    rest: &'a mut RowTable,
+) -> &'a [Row] {
+    let mut at = 0;
+    rest.collect(core::iter::from_fn(|| {
+        while let Some([first, .., last]) = rows[at..].first_chunk::<4>() {
+            let apart = [last.input.wrapping_sub(first.input), last.output - first.output];
+            if apart[0] != 3 * step || apart[1] != 3 * step {
+                break;
+            }
+            // SAFETY: the caller's promise.
+            unsafe { four_pixels(pass, first.input, first.output, step) };
+            at += 4;
+        }
+        at += 1;
+        rows.get(at - 1).copied()
+    }))
+}
+
+/// # Safety
+/// As for `neighbours`.
+#[inline(never)]
+unsafe fn four_pixels(pass: &Pass, input: usize, output: usize, step: usize) {
+    let mut channel = 0;
+    // SAFETY: the caller's promise.
+    unsafe {
+        while channel != step {
+            let mut sums = [[F4::read((pass.start + (channel & pass.advance)) as *const f32); 4]];
+            let (mut tap, mut left) = (pass.taps.as_ptr(), pass.taps.len());
+            'taps: loop {
+                for k in [0, 3, 6] {
+                    let mut x = (*tap.add(k))[0].wrapping_add(input) + channel;
+                    let mut weight = (*tap.add(k))[1] + channel;
+                    let (mut weights, mut cells) = ([F4::splat(0.0); 3], [F4::splat(0.0); 6]);
+                    for j in 0..3 {
+                        weights[j] = F4::read_in_order(weight as *const f32);
+                        weight += step;
+                    }
+                    for j in 0..6 {
+                        cells[j] = F4::read_in_order(x as *const f32);
+                        x = x.wrapping_add(step);
+                    }
+                    for i in 0..4 {
+                        for j in 0..3 {
+                            sums[0][i] = cells[i + j].mul_add(weights[j], sums[0][i]);
+                        }
+                    }
+                    if left == k + 3 {
+                        break 'taps;
+                    }
+                }
+                (tap, left) = (tap.add(9), left - 9);
+            }
+            clamp(&mut sums, pass.clamp);
+            let mut out = output + channel;
+            for i in 0..4 {
+                sums[0][i].write(out as *mut f32);
+                out += step;
+            }
+            channel += 16;
         }
     }
 }

@@ -172,6 +172,7 @@ pub fn winograd(args: &mut Args) {
     assert!(filter.len() == window[0] * window[1] * inputs * outputs);
     assert!((inputs | outputs) % 4 == 0 && inputs > 0 && task_tiles <= TILES);
     assert!(window.iter().all(|&taps| taps == 3 || taps > 4));
+    assert!(outputs <= CHANNELS || finish.chain.cycles() == 0);
     let job = Winograd { out, x, filter, turned, x_sizes, out_sizes, window, before, finish };
 
     let tiles = batch * height.div_ceil(2) * width.div_ceil(2);
@@ -183,10 +184,10 @@ pub fn winograd(args: &mut Args) {
             (first..tiles.min(first + task_tiles), left..outputs.min(left + CHANNELS));
         // SAFETY: the sizes were checked above, and no two tasks share an output.
         unsafe {
-            if spoiled.load(Relaxed) || !job.block(tiles.clone(), columns.clone()) {
+            if spoiled.load(Relaxed) || !job.block(tiles.clone(), columns) {
                 return spoiled.store(true, Relaxed);
             }
-            job.apply_chain(tiles, columns);
+            job.apply_chain(tiles);
         }
     });
     if spoiled.into_inner() {
@@ -352,19 +353,16 @@ impl Winograd {
 
     /// # Safety
     /// No other thread may use those outputs.
-    unsafe fn apply_chain(&self, tiles: Range<usize>, columns: Range<usize>) {
+    unsafe fn apply_chain(&self, tiles: Range<usize>) {
         let [height, width, outputs] = self.out_sizes;
         let mut at = tiles.start;
         while at < tiles.end && self.finish.chain.cycles() > 0 {
             let Some([image, top, left]) = self.corners(at..at + 1).next() else { return };
             let count = (width - left).min(2 * (tiles.end - at));
-            let joined = if columns.len() == outputs { count } else { 1 };
             for row in top..height.min(top + 2) {
-                for pixel in (left..left + count).step_by(joined) {
-                    let start = ((image * height + row) * width + pixel) * outputs + columns.start;
-                    // SAFETY: the caller's promise.
-                    unsafe { self.finish.chain.apply(start..start + joined * columns.len()) };
-                }
+                let start = ((image * height + row) * width + left) * outputs;
+                // SAFETY: the caller's promise.
+                unsafe { self.finish.chain.apply(start..start + count * outputs) };
             }
             at += count.div_ceil(2);
         }

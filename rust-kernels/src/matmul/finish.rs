@@ -39,22 +39,28 @@ impl Finish {
         }
     }
 
-    /// Run the chain on some rows of a region. `span` is the part of each, from its start.
+    /// Run the chain on some rows of a region, which are `width` long and lie `start` further on.
     ///
     /// # Safety
     /// No other thread may use those outputs meanwhile.
     #[inline(never)]
-    pub unsafe fn apply_chain(&self, region: &Region, rows: Range<usize>, span: Range<usize>) {
+    pub unsafe fn apply_chain(
+        &self,
+        region: &Region,
+        rows: Range<usize>,
+        start: usize,
+        width: usize,
+    ) {
         if self.chain.cycles() == 0 {
             return;
         }
         let step = region.rows[0].other;
         region.walk_rows(rows, |_, output, count| {
-            let joined = if step == span.len() { count } else { 1 };
+            let joined = if step == width { count } else { 1 };
             for row in (0..count).step_by(joined) {
-                let start = output + row * step + span.start;
+                let start = start + output + row * step;
                 // SAFETY: the caller's promise.
-                unsafe { self.chain.apply(start..start + joined * span.len()) };
+                unsafe { self.chain.apply(start..start + joined * width) };
             }
         });
     }

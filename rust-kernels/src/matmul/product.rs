@@ -61,6 +61,7 @@ pub fn product(args: &mut Args) {
     let widest = if form == Form::Columns { dot::WIDEST } else { WIDEST };
     let (rows, panels) = (regions.row_count(), columns.div_ceil(widest));
     let (down, across) = (rows.div_ceil(task_rows), panels.div_ceil(task_panels));
+    assert!(across == 1 || finish.chain.cycles() == 0);
     let outputs = rows.min(task_rows) * columns.min(task_panels * widest).max(4);
     let cycles = outputs.saturating_mul(depth / 8 + 1 + finish.chain.cycles()).saturating_add(200);
     parallel::for_ranges(count * across * down, cycles, |tasks| {
@@ -104,17 +105,16 @@ impl Product<'_> {
         // SAFETY: the caller's promise.
         unsafe {
             match listed {
-                _ if region.run_count() == 0 => self.finish.without_terms(listed, span.clone()),
+                _ if region.run_count() == 0 => self.finish.without_terms(listed, span),
                 [row] if self.form == Form::Rows => {
                     let out = (row.output as *mut f32).add(span.start);
                     let (out, b) =
                         (slice::from_raw_parts_mut(out, span.len()), (self.b, self.columns));
                     sweep(out, span.start, (region, row.input), b, self.finish);
                 }
-                _ => self.passes(region, listed, panels, span.clone()),
+                _ => self.passes(region, listed, panels, span),
             }
-            let span = self.out_start + span.start..self.out_start + span.end;
-            self.finish.apply_chain(region, rows, span);
+            self.finish.apply_chain(region, rows, self.out_start, self.columns);
         }
     }
 
@@ -139,7 +139,9 @@ impl Product<'_> {
         let shift = if self.form == Form::Rows { excess } else { 0 };
         let (bias, mut last_bias) = (self.finish.bias, [0.0; WIDEST]);
         if excess > 0 {
-            spares = spare_table.redirect(rows, spare.as_mut_ptr() as usize, 4 * WIDEST);
+            let outputs = (spare.as_mut_ptr() as usize..).step_by(4 * WIDEST);
+            spares = spare_table
+                .collect(rows.iter().zip(outputs).map(|(row, output)| Row { output, ..*row }));
             if !bias.is_empty() {
                 last_bias[shift..][..last_width - excess].copy_from_slice(&bias[last_first..]);
             }

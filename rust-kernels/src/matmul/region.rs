@@ -61,17 +61,17 @@ impl RowTable {
         unsafe { self.finish(count) }
     }
 
-    /// The same rows, with outputs `step` bytes apart from `first` on.
-    pub fn redirect(&mut self, rows: &[Row], first: usize, step: usize) -> &[Row] {
-        assert!((1..=MAX_ROWS).contains(&rows.len()));
-        // SAFETY: the table has room for the rows, and they are written before it is finished.
-        unsafe {
-            for (index, row) in rows.iter().enumerate() {
-                let row = Row { input: row.input, output: first + index * step };
-                self.0.as_mut_ptr().cast::<Row>().add(index).write(row);
-            }
-            self.finish(rows.len())
+    #[inline(always)]
+    pub fn collect(&mut self, rows: impl Iterator<Item = Row>) -> &[Row] {
+        let mut count = 0;
+        for row in rows {
+            assert!(count < MAX_ROWS);
+            // SAFETY: the assertion leaves room for the row.
+            unsafe { self.0.as_mut_ptr().cast::<Row>().add(count).write(row) };
+            count += 1;
         }
+        // SAFETY: those rows were just written.
+        if count == 0 { &[] } else { unsafe { self.finish(count) } }
     }
 }
 

@@ -8,7 +8,7 @@ from math import prod
 from typing import NamedTuple
 
 from .._runtime.code import Argument, Buffer, Code
-from .elementwise import Finish
+from .elementwise import Chain, Finish
 from .regions import Region, region_words
 from .strided import transposed
 
@@ -49,6 +49,7 @@ class Shortcut(NamedTuple):
 
     kernel: str
     arguments: Sequence[Argument]
+    whole_rows: bool
 
 
 def finish_arguments(finish: Finish) -> list[Argument]:
@@ -93,10 +94,14 @@ def _task_size(matrices: int, rows: int, depth: int, panels: int, width: int) ->
     panel_work = max(depth, 16) * max(width, 4)
     total = matrices * rows * panels * panel_work
     work = max(LEAST_WORK, min(total // 16, max(TASK_WORK // 8, min(total // 64, TASK_WORK))))
-    # With few rows, reading the weights takes longer than multiplying them.
-    tall = min(max(rows, 4), 48)
-    wide = even_parts(panels, min(TASK_WEIGHTS, max(work // tall, 1 << 13)) // panel_work)
-    tall = max(tall if wide < panels else 1, work // (wide * panel_work))
+    if panels * width <= 2 * rows and panels * panel_work <= TASK_WEIGHTS:
+        # Each thread then keeps the same part of an image from layer to layer.
+        wide, tall = panels, 12
+    else:
+        # With few rows, reading the weights takes longer than multiplying them.
+        tall = min(max(rows, 4), 48)
+        wide = even_parts(panels, min(TASK_WEIGHTS, max(work // tall, 1 << 13)) // panel_work)
+    tall = max(tall, work // (wide * panel_work))
     return _round_up(-(-rows // max(1, rows // tall)), ROW_MULTIPLE), wide
 
 
@@ -139,9 +144,17 @@ def multiply(
         pass_depth = 2048
         if columns > 1 and not (flipped and taps == 1):
             b = transposed(code, b, [0, 2, 1, 3] if flipped else [0, 3, 1, 2])
+    # A chain is slow on short stretches of the output, so then it gets a pass of its own.
+    whole_rows = task[1] >= panels and (shortcut is None or shortcut.whole_rows)
+    scattered = all(region.rows[-1].other > columns for region in regions)
+    chain = finish.chain
+    if scattered or not whole_rows:
+        finish = finish._replace(chain=Chain())
     arguments: list[Argument] = [out, a, b, form, a_count, b_count, depth, columns, *task]
     arguments += pass_depth, region_words(regions), *finish_arguments(finish)
     if shortcut:
         arguments = [out, a, b, *shortcut.arguments, *finish_arguments(finish), *arguments]
     flops = 2 * matrices * columns * sum(region.terms for region in regions)
     code.call(shortcut.kernel if shortcut else "product", *arguments, flops=flops)
+    if chain.steps and not finish.chain.steps:
+        code.call("elementwise", *chain.arguments(), flops=out.size * len(chain.steps))

@@ -44,4 +44,6 @@ def winograd(
         taps - 1 - before if turned else before
         for taps, (before, _) in zip(window, spec.paddings, strict=True)
     ]
-    return Shortcut("winograd", [turned, *x[1:], *spec.shape[1:], *window, *before, task_tiles])
+    return Shortcut(
+        "winograd", [turned, *x[1:], *spec.shape[1:], *window, *before, task_tiles], groups == 1
+    )
