@@ -62,6 +62,12 @@ def test_rows_longer_than_a_block(name, shape):
     assert_close(*(OPS[name](tf, tf.tensor(x)) for tf in (tfjs_wasm, tfjs_reference)))
 
 
+@pytest.mark.parametrize("shape", [(2, 7, 7, 256), (1, 3, 4, 260)], ids=str)
+def test_global_mean_of_many_channels(shape):
+    x = np.random.default_rng(0).random(shape)
+    assert_close(tfjs_wasm.avg_pool(x, shape[1:3], 1, "valid"), x.mean((1, 2), keepdims=True))
+
+
 def test_suppression_among_many_boxes():
     random = np.random.default_rng(0)
     corners = random.integers(0, 40, (600, 2))

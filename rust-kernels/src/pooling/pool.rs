@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use super::{Band, Geometry, number, small, word};
 use crate::abi::Args;
-use crate::simd::F4;
+use crate::simd::{F4, add_scaled};
 
 /// Past this many terms in a row or a column, a sum in single precision drifts.
 const LONGEST_SUM: usize = 512;
@@ -73,6 +73,11 @@ impl<const MAX: bool> Row<'_, MAX> {
         let len = out.len();
         if self.is_int || !self.can_read(first, taps, len.max(4)) || self.drifts(taps) {
             return self.exactly(out, first, taps);
+        }
+        let Band { start, planes, rows, .. } = self.band;
+        let deep = len == self.geometry.channels && len >= 256 && len.is_multiple_of(4) && taps > 8;
+        if !MAX && deep && planes * rows.count == 1 {
+            return deep_mean(out, &self.x[start + first..][..taps * len]);
         }
         let finish = self.finisher(taps);
         let (blocks, rest) = out.as_chunks_mut::<16>();
@@ -187,6 +192,27 @@ impl<const MAX: bool> Row<'_, MAX> {
         };
         self.singly(out, inner.start + done..width.out);
     }
+}
+
+/// The mean of consecutive pixels with many channels. Those may all fall into one set of the
+/// cache, so only a few are read at a time.
+#[inline(never)]
+fn deep_mean(out: &mut [f32], mut pixels: &[f32]) {
+    const GROUP: usize = 7;
+    let (len, count) = (out.len(), F4::splat((pixels.len() / out.len()) as f32));
+    let vectors = out.as_chunks_mut::<4>().0;
+    vectors.fill([0.0; 4]);
+    while let Some((group, rest)) = pixels.split_at_checked(len.saturating_mul(GROUP)) {
+        for (index, sum) in vectors.iter_mut().enumerate() {
+            // SAFETY: the vector lies within a pixel, and the group has `GROUP` of them.
+            let term =
+                |pixel: usize| unsafe { F4::read(group.as_ptr().add(pixel * len + 4 * index)) };
+            (0..GROUP).map(term).fold(F4::load(sum), |sum, term| sum + term).store(sum);
+        }
+        pixels = rest;
+    }
+    pixels.chunks_exact(len).for_each(|pixel| add_scaled(vectors.as_flattened_mut(), pixel, 1.0));
+    vectors.iter_mut().for_each(|sum| (F4::load(sum) / count).store(sum));
 }
 
 pub fn pool<const MAX: bool>(args: &mut Args) {
