@@ -415,3 +415,27 @@ def test_keras_3_16_ends_a_mask_at_a_recurrent_layer(load):
     for version, total in ("3.15.1", 1), ("3.16.0", 2):
         model = load(topology | {"keras_version": version}, weights)
         assert model.predict([[[1], [0]]]).data() == [total]
+
+
+@pytest.mark.parametrize(("version", "mean"), [("tfjs-layers 4.22.0", 2), ("3.15.1", 0)])
+def test_frozen_batch_statistics_in_training(load, version, mean):
+    norm = layer("BatchNormalization", "n", momentum=0.5, center=False, scale=False)
+    topology = sequential(input_layer("x", 1), norm) | {"keras_version": version}
+    model = load(topology, {"n/moving_mean": [0], "n/moving_variance": [2]})
+    model.trainable = False
+    model.apply([[2], [6]], training=True)
+    assert model.weights[0].data() == [mean]
+
+
+def test_gradients_pass_through_masking(tf, load):
+    layers = input_layer("x", 2), layer("Dense", "d", units=1), layer("Masking", "m")
+    model = load(sequential(*layers), DENSE_WEIGHTS)
+    # The second sample gives 0, and so is masked.
+    found = tf.variable_grads(lambda: tf.sum(model([[1, 2], [-3, 0]])), model.weights).grads
+    assert found["d/kernel"].data() == [1, 2]
+
+
+def test_a_model_that_tfjs_cannot_normalize_is_not_saved(tf, load, tmp_path):
+    norm = layer("LayerNormalization", "n", center=False, scale=False)
+    with pytest.raises(tf.TfjsError, match="LayerNormalization on an input of rank 5"):
+        load(sequential(input_layer("x", 1, 1, 1, 2), norm)).save(tmp_path / "out")

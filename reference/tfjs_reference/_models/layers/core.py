@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..._core.errors import TfjsError
 from .activations import read_activation
-from .base import Run, SimpleLayer, as_float
+from .base import Run, SimpleLayer, as_float, pad_rank
 from .options import Options, Shape
 from .windows import to_channels_last
 
@@ -67,10 +67,13 @@ class Masking(SimpleLayer):
 
     def apply(self, run: Run, x: Tensor) -> Tensor:
         tf = run.tf
-        return tf.mul(x, as_float(tf, tf.any(tf.not_equal(x, self.mask_value), -1, True)))
+        return tf.mul(x, as_float(tf, pad_rank(tf, self.output_mask(run, [x]), x.rank)))
 
-    def output_mask(self, run: Run, inputs: list[Tensor]) -> Tensor | None:
-        return run.tf.any(run.tf.not_equal(inputs[0], self.mask_value), -1)
+    def output_mask(self, run: Run, inputs: list[Tensor]) -> Tensor:
+        tf = run.tf
+        # These ops have no gradient, and on a tape they would stop the layers before from learning.
+        with tf.watching((), tf.thread.tracer):
+            return tf.any(tf.not_equal(inputs[0], self.mask_value), -1)
 
 
 class Flatten(SimpleLayer):

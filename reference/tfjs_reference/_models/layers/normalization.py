@@ -26,6 +26,8 @@ class _Normalization(SimpleLayer):
         axes = self.resolved_axes(len(shape))
         if not axes or len(set(axes)) < len(axes):
             raise self.options.wrong("axis", "one or more distinct axes")
+        if not 2 <= len(shape) <= 4:
+            self.options.tfjs_refuses(f"{self.class_name} on an input of rank {len(shape)}")
         for name, wanted in (("gamma", self.scale), ("beta", self.center)):
             if wanted:
                 self.add_weight(name, [shape[axis] for axis in axes])
@@ -63,9 +65,7 @@ class BatchNormalization(_Normalization):
         (axis,) = self.resolved_axes(len(shape))
         self.add_weight("moving_mean", [shape[axis]], learned=False)
         self.add_weight("moving_variance", [shape[axis]], learned=False)
-        if not 2 <= len(shape) <= 4:
-            self.options.tfjs_refuses(f"BatchNormalization on an input of rank {len(shape)}")
-        elif axis != len(shape) - 1:
+        if len(shape) <= 4 and axis != len(shape) - 1:
             self.cycles = self.options.follows_tfjs(
                 "on its cpu backend cycles through the statistics as if axis were the last"
             )
@@ -76,7 +76,8 @@ class BatchNormalization(_Normalization):
         (axis,) = self.resolved_axes(x.rank)
         mean: Tensor = self.weight("moving_mean")
         variance: Tensor = self.weight("moving_variance")
-        if run.training:
+        # tfjs goes on learning the statistics of a frozen layer.
+        if run.training and (self.trainable or not self.options.keras3):
             mean, variance = tf.moments(x, [other for other in range(x.rank) if other != axis])
             self._update(tf, "moving_mean", mean)
             self._update(tf, "moving_variance", variance)
