@@ -88,6 +88,15 @@ def test_higher_orders_pass_through_outputs(tf):
     assert_close(tf.grad(tf.grad(lambda x: x.tanh() * x))([1]), [0.20024864])
 
 
+@pytest.mark.parametrize(
+    "largest",
+    [lambda x: x.max_pool([1, 2], 1, "valid"), lambda x: x.dilation2d([[[0], [0]]], 1, "valid")],
+)
+def test_third_orders_pass_through_the_places_of_maxima(tf, largest):
+    third = tf.grad(tf.grad(tf.grad(lambda x: largest(x) ** 4)))
+    assert third([[[1], [2]]]).data() == [0, 48]
+
+
 def test_the_modulus_has_a_gradient_in_the_real_part(tf):
     assert_close(tf.grad(tf.abs)(tf.complex([3, 0], [4, 0])), [0.6, 0])
     assert_close(tf.grad(lambda x: x.cast("complex64").abs())([-2, 3]), [-1, 1])

@@ -43,11 +43,6 @@ def max_pool_grad(tf: Ops, op: Applied[MaxPoolGrad]) -> Gradients:
     return [None, lambda: _picked(tf, op.dy, tf.run(argmax, op.x))]
 
 
-@gradient(PoolArgmax)
-def pool_argmax(tf: Ops, op: Applied[PoolArgmax]) -> Gradients:
-    return [None]
-
-
 @gradient(Pool, "avg")
 def avg_pool(tf: Ops, op: Applied[Pool]) -> Gradients:
     return [tf.run(AvgPoolGrad(op.x.shape, "float32", op.spec), op.dy)]
