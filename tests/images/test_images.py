@@ -29,6 +29,11 @@ def test_transform_fills_every_image_but_the_first(tf):
     assert y.data() == [1, 1, 9, 9]
 
 
+def test_nan_is_not_false_enough_for_half_pixel_centers(tf):
+    with pytest.raises(tf.TfjsError, match="cannot both"):
+        tf.image.resize_bilinear([[[1]]], [1, 1], NAN, True)
+
+
 def test_a_place_that_is_nan_lies_outside(tf):
     assert tf.image.transform([[[[1]]]], [[1, 0, 0, 0, 1, 0, NAN, 0]], fill_value=9).item() == 9
 

@@ -26,12 +26,15 @@ def _length(d: Draw) -> int:
     return d.choice(d.size(), d.integer(1, 40), d.choice(*_LENGTHS))
 
 
+def _not_finite(*tensors: TensorData) -> bool:
+    return any(x.dtype != "string" and not np.isfinite(x.array).all() for x in tensors)
+
+
 def _rows(d: Draw, dtype: str) -> TensorData:
     length = _length(d)
     shape = [*d.shape((0, 3), max_elements=max(1, 200 // (length + 1))), length]
-    x = d.tensor([] if d.rarely(2) else shape, dtype, NOT_FINITE if d.rarely() else MODERATE)
-    d.differs(_WHOLE_ROW, not np.isfinite(x.array).all())
-    return x
+    d.differs(_WHOLE_ROW, _not_finite)
+    return d.tensor([] if d.rarely(2) else shape, dtype, NOT_FINITE if d.rarely() else MODERATE)
 
 
 def _allow_for_float32_sums(d: Draw, length: int) -> None:

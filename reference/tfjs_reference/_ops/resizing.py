@@ -23,9 +23,11 @@ def _resize(
 ) -> Tensor:
     batch = batched(tf, images, 2, "images")
     shape = (batch.shape[0], *arguments.integers(size, "size", 0, 2), batch.shape[3])
+    given = corners, centers
     corners = arguments.flag(corners, "align_corners")
     centers = arguments.flag(centers, "half_pixel_centers")
-    if corners and centers:
+    # As in tfjs, one of them must be plainly false, which NaN is not.
+    if all(given):
         raise TfjsError("align_corners and half_pixel_centers cannot both be true")
     if 0 in images.shape and 0 not in shape:
         raise TfjsError(f"images of shape {list(images.shape)} have no pixels to resize")
