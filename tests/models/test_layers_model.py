@@ -427,10 +427,11 @@ def test_frozen_batch_statistics_in_training(load, version, mean):
     assert model.weights[0].data() == [mean]
 
 
-def test_gradients_pass_through_masking(tf, load):
-    layers = input_layer("x", 2), layer("Dense", "d", units=1), layer("Masking", "m")
+@pytest.mark.parametrize("class_name", ["Masking", "ThresholdedReLU"])
+def test_gradients_pass_through_comparisons(tf, load, class_name):
+    layers = input_layer("x", 2), layer("Dense", "d", units=1), layer(class_name, "m")
     model = load(sequential(*layers), DENSE_WEIGHTS)
-    # The second sample gives 0, and so is masked.
+    # The second sample gives 0, which both layers cut off.
     found = tf.variable_grads(lambda: tf.sum(model([[1, 2], [-3, 0]])), model.weights).grads
     assert found["d/kernel"].data() == [1, 2]
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ..._core.errors import TfjsError
-from .base import Run, SimpleLayer, as_float, resolve_axis
+from .base import Run, SimpleLayer, as_float, resolve_axis, unrecorded
 from .options import Options, Shape, snake_case
 
 if TYPE_CHECKING:
@@ -200,7 +200,9 @@ class Softmax(_UnmaskedInTfjs):
 
 
 def _above(tf: Ops, x: Tensor, threshold: float) -> Tensor:
-    return tf.mul(x, as_float(tf, tf.greater(x, threshold)))
+    with unrecorded(tf):
+        is_above = as_float(tf, tf.greater(x, threshold))
+    return tf.mul(x, is_above)
 
 
 def _broadcasts(first: Shape, second: Shape) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -177,6 +178,11 @@ def resolve_axis(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         raise TfjsError(f"axis {axis} is out of range for an input of rank {rank}")
     return axis % rank
+
+
+def unrecorded(tf: Ops) -> AbstractContextManager[None]:
+    """Hide comparisons from tapes: having no gradient, they would stop earlier layers learning."""
+    return tf.watching((), tf.thread.tracer)
 
 
 def as_float(tf: Ops, x: Tensor) -> Tensor:

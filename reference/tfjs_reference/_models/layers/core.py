@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..._core.errors import TfjsError
 from .activations import read_activation
-from .base import Run, SimpleLayer, as_float, pad_rank
+from .base import Run, SimpleLayer, as_float, pad_rank, unrecorded
 from .options import Options, Shape
 from .windows import to_channels_last
 
@@ -71,8 +71,7 @@ class Masking(SimpleLayer):
 
     def output_mask(self, run: Run, inputs: list[Tensor]) -> Tensor:
         tf = run.tf
-        # These ops have no gradient, and on a tape they would stop the layers before from learning.
-        with tf.watching((), tf.thread.tracer):
+        with unrecorded(tf):
             return tf.any(tf.not_equal(inputs[0], self.mask_value), -1)
 
 
