@@ -18,8 +18,7 @@ def _concat(d: Draw) -> Arguments:
     sizes = [shape[axis], *(d.size(high=9) for _ in range(d.choice(1, 2, 0, 4)))]
     parts = [d.tensor([*shape[:axis], size, *shape[axis + 1 :]], dtype) for size in sizes]
     _note_empty_complex(d)
-    kinds = [x.dtype for x in parts if x.size]
-    d.differs(ONE_BIT, kinds[:1] == ["bool"] and set(kinds) != {"bool"})
+    d.differs(ONE_BIT, parts[0].dtype == "bool" and any(x.dtype != "bool" for x in parts))
     if d.op == "concat1d":
         return [parts]
     return parts, d.choice(axis, axis - len(shape)) or d.optional(0)

@@ -32,7 +32,9 @@ def check_alike(tensors: Sequence[Tensor]) -> None:
 
 
 def concat(tf: Ops, tensors: Sequence[TensorLike], axis: int = 0) -> Tensor:
-    """Join tensors along an axis. The result has the dtype of the first that is not empty.
+    """Join tensors along an axis.
+
+    As in tfjs, the result has the dtype of the first or, if only one is not empty, of that one.
 
     >>> tf.concat([[1, 2], [3]])
     Tensor([1, 2, 3], dtype=float32)
@@ -42,7 +44,8 @@ def concat(tf: Ops, tensors: Sequence[TensorLike], axis: int = 0) -> Tensor:
     if len(parts) == 1:
         return tf.clone(first)
     axis = arguments.axis_or_first(axis, first.rank)
-    dtype = next((p for p in parts if p.size or first.dtype == "complex64"), first).dtype
+    filled = [part for part in parts if part.size]
+    dtype = filled[0].dtype if len(filled) == 1 and first.dtype != "complex64" else first.dtype
     for i, part in enumerate(parts):
         if part.rank != first.rank or with_axis(part.shape, axis) != with_axis(first.shape, axis):
             raise TfjsError(
