@@ -1,4 +1,8 @@
-"""Look for cases on which two sides disagree, and shrink them."""
+"""Look for cases on which two sides disagree, and shrink them.
+
+A round first surveys an op and only then shrinks what it met, the plainest calls first. Were each
+disagreement shrunk on sight, an op's commonest faults would use up the time.
+"""
 
 from __future__ import annotations
 
@@ -9,28 +13,34 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple
 
 from hypothesis.errors import Flaky
 
 from ._case import Case
+from ._compare import Mismatch
 from ._encoding import encode_case, to_line
 from ._explore import explore
 from ._judge import Verdict, judge
 from ._shrink import shrink_tensors
 from ._sides import Side
-from ._values import TensorData, map_tensors, tensors_in
+from ._symptom import Symptom
 
-# Hypothesis starts each run with its simplest cases, so the runs grow after a first quick look.
-_FIRST_ROUND, _LARGEST_ROUND = 20, 320
-_SHRINK_SECONDS = 2.0
+# Hypothesis starts each run with its simplest cases, so longer rounds see further.
+_SMALLEST_ROUND, _LARGEST_ROUND = 20, 320
+_CASES_A_SECOND = 50
+_LEAST_SHRINK_SECONDS, _MOST_SHRINK_SECONDS = 1.5, 6.0
 # Waiting out the whole timeout on each try would leave a hang unshrunk.
 _SHRINK_TIMEOUT = 0.5
 
-Signature: TypeAlias = tuple[str, bool, frozenset[str]]
+
+class _Finding(NamedTuple):
+    case: Case
+    verdict: Verdict
+    symptom: Symptom
 
 
-class _OutOfTime(BaseException):
+class _Stop(BaseException):
     """Hypothesis would take an Exception for a failure, and shrink it."""
 
 
@@ -38,97 +48,109 @@ class _Disagreement(Exception):
     pass
 
 
-def _signature(case: Case, verdict: Verdict) -> Signature | None:
-    """What tells one fault from another: the kind of mismatch and the kind of input."""
-    if verdict.mismatch is None:
-        return None
-    tensors = list(tensors_in(case.program))
-    traits = {t.dtype for t in tensors if t.dtype in ("string", "complex64", "bool")}
-    traits |= {"empty" for t in tensors if t.size == 0}
-    if "unsupported" in verdict.mismatch.kind:
-        return verdict.mismatch.kind, False, frozenset()
-    return verdict.mismatch.kind, bool(case.malformed), frozenset(traits)
+def _key(case: Case) -> bytes:
+    return to_line(encode_case(case))
 
 
-def _bools_as_floats(tensor: TensorData) -> TensorData:
-    return TensorData(tensor.array) if tensor.dtype == "bool" else tensor
+class _Round:
+    """One run of Hypothesis on one op, which can be repeated to shrink any of its cases."""
 
+    def __init__(self, fuzzer: Fuzzer, op: str, seed: object, count: int) -> None:
+        self._impl, self._against = fuzzer.impl, fuzzer.against
+        self._known = fuzzer.known[op]
+        self._wants_one = len(self._known) + 1 == fuzzer.most_findings
+        self._run = op, seed, count
 
-class _Hunt:
-    """One run of Hypothesis on one op, which ends with at most one shrunk finding."""
+    def _explore(self, visit: Callable[[Case], None]) -> None:
+        # A side that reads memory which it never wrote is flaky, and its finding still stands.
+        with contextlib.suppress(_Stop, _Disagreement, Flaky):
+            explore(*self._run, visit)
 
-    def __init__(self, fuzzer: Fuzzer, op: str, deadline: float) -> None:
-        self._fuzzer, self._op, self._deadline = fuzzer, op, deadline
-        self._target: Signature | None = None
-        self._verdicts: dict[bytes, Verdict] = {}
-        self._first: tuple[Case, Verdict] | None = None
-        self.finding: tuple[Case, Verdict] | None = None
+    def is_known(self, symptom: Symptom) -> bool:
+        return any(known.explains(symptom) for known in self._known)
 
-    def _is_new_kind(self, case: Case, signature: Signature) -> bool:
-        """A known fault is not new for showing on bools as well as on floats."""
-        known = self._fuzzer.known[self._op]
-        if signature in known or len(known) >= self._fuzzer.most_findings:
-            return False
-        kind, malformed, traits = signature
-        if (kind, malformed, traits - {"bool"}) not in known:
-            return True
-        on_floats = replace(case, program=map_tensors(case.program, _bools_as_floats))
-        verdict = judge(on_floats, self._fuzzer.impl, self._fuzzer.against)
-        return _signature(on_floats, verdict) not in known
+    def _new_finding(self, case: Case, verdict: Verdict) -> _Finding | None:
+        symptom = verdict.mismatch and Symptom.of(case, verdict.mismatch)
+        return _Finding(case, verdict, symptom) if symptom and not self.is_known(symptom) else None
 
-    def _fails(self, case: Case) -> bool:
-        if time.monotonic() > self._deadline:
-            raise _OutOfTime
-        # Hypothesis often reaches one case by several ways.
-        key = to_line(encode_case(case))
-        is_new = key not in self._verdicts
-        if is_new:
-            self._verdicts[key] = judge(case, self._fuzzer.impl, self._fuzzer.against)
-        verdict = self._verdicts[key]
-        signature = _signature(case, verdict)
-        if self._target is None:
-            if is_new:
-                self._fuzzer.on_verdict(case, verdict)
-            if signature is None or not self._is_new_kind(case, signature):
+    def _try(self, case: Case) -> _Finding | None:
+        return self._new_finding(case, judge(case, self._impl, self._against))
+
+    def survey(self, seconds: float, on_verdict: Callable[[Case, Verdict], None]) -> list[_Finding]:
+        """Give the shortest case of each new symptom, those with the fewest traits first."""
+        start, seen = time.monotonic(), set()
+        found: dict[bytes, _Finding] = {}
+
+        def visit(case: Case) -> None:
+            # Half of the time is kept for shrinking, once there is something to shrink.
+            if time.monotonic() - start > (seconds / 2 if found else seconds):
+                raise _Stop
+            if (key := _key(case)) not in seen:  # Hypothesis reaches one case by several ways.
+                seen.add(key)
+                verdict = judge(case, self._impl, self._against)
+                on_verdict(case, verdict)
+                if finding := self._new_finding(case, verdict):
+                    found[key] = finding
+                    if self._wants_one:
+                        raise _Stop
+
+        self._explore(visit)
+        shortest: dict[Symptom, _Finding] = {}
+        for key in sorted(found, key=len):
+            shortest.setdefault(found[key].symptom, found[key])
+        return sorted(shortest.values(), key=lambda finding: finding.symptom.plainness)
+
+    def confirmed(self, finding: _Finding) -> _Finding | None:
+        """A case may only have been slow, or have met memory that an earlier one spoiled."""
+        self._impl.reset()
+        return self._try(finding.case)
+
+    def shrunk(self, first: _Finding, seconds: float) -> _Finding:
+        best, first_key = first, _key(first.case)
+        tried: dict[bytes, _Finding | None] = {}
+        deadline = float("inf")
+
+        def fails(case: Case) -> bool:
+            nonlocal best
+            if time.monotonic() > deadline:
+                raise _Stop
+            if (key := _key(case)) not in tried:
+                tried[key] = self._try(case)
+            finding = tried[key]
+            if finding is None or finding.symptom.kind != first.symptom.kind:
                 return False
-            self._fuzzer.known[self._op].add(signature)
-            self._target, self._first = signature, (case, verdict)
-            self._start_shrinking()
-        if signature == self._target:
-            self.finding = case, verdict
-        return signature == self._target
+            best = finding
+            return True
 
-    def _start_shrinking(self) -> None:
-        assert self._target
-        # Each try that still traps, hangs or dies costs a restart.
-        restarts = "failure" in self._target[0]
-        self._deadline = time.monotonic() + _SHRINK_SECONDS * (3 if restarts else 1)
-        for side in self._fuzzer.impl, self._fuzzer.against:
-            side.timeout = min(side.timeout, _SHRINK_TIMEOUT)
+        def visit(case: Case) -> None:
+            nonlocal deadline
+            if not tried and _key(case) == first_key:
+                tried[first_key], deadline = first, time.monotonic() + seconds / 2
+            if tried and fails(case):
+                raise _Disagreement
 
-    def _visit(self, case: Case) -> None:
-        if self._fails(case):
-            raise _Disagreement
+        with self._impatient():
+            self._explore(visit)
+            deadline = time.monotonic() + seconds / 2
+            with contextlib.suppress(_Stop):
+                shrink_tensors(best.case, fails)
+        return first if best is first else self.confirmed(best) or first
 
-    def run(self, seed: object, count: int) -> None:
-        impl, against = self._fuzzer.impl, self._fuzzer.against
-        timeouts = impl.timeout, against.timeout
+    @contextlib.contextmanager
+    def _impatient(self) -> Iterator[None]:
+        timeouts = self._impl.timeout, self._against.timeout
+        self._impl.timeout, self._against.timeout = (min(t, _SHRINK_TIMEOUT) for t in timeouts)
         try:
-            # A side that reads memory which it never wrote is flaky, and its finding still stands.
-            with contextlib.suppress(_OutOfTime, _Disagreement, Flaky):
-                explore(self._op, seed, count, self._visit)
-            if self.finding:
-                self._start_shrinking()
-                with contextlib.suppress(_OutOfTime):
-                    shrink_tensors(self.finding[0], self._fails)
+            yield
         finally:
-            impl.timeout, against.timeout = timeouts
-        if self.finding and self._target and "failure" in self._target[0]:
-            # The shrunk case may only have been slow.
-            case = self.finding[0]
-            verdict = judge(case, impl, against)
-            same = _signature(case, verdict) == self._target
-            self.finding = (case, verdict) if same else self._first
+            self._impl.timeout, self._against.timeout = timeouts
+
+
+def _seen_once(finding: _Finding) -> _Finding:
+    assert finding.verdict.mismatch
+    message = f"{finding.verdict.mismatch.message} (once; not again after a restart)"
+    mismatch = Mismatch(finding.symptom.kind, message)
+    return finding._replace(verdict=replace(finding.verdict, mismatch=mismatch))
 
 
 class Fuzzer:
@@ -141,13 +163,28 @@ class Fuzzer:
     ) -> None:
         self.impl, self.against = impl, against
         self.on_verdict, self.most_findings = on_verdict, most_findings
-        self.known: defaultdict[str, set[Signature]] = defaultdict(set)
+        self.known: defaultdict[str, set[Symptom]] = defaultdict(set)
+
+    def _turn(self, op: str, seed: object, count: int, deadline: float) -> Iterator[_Finding]:
+        this_round, known = _Round(self, op, seed, count), self.known[op]
+        met = this_round.survey(deadline - time.monotonic(), self.on_verdict)
+        for done, finding in enumerate(met):
+            if len(known) >= self.most_findings or this_round.is_known(finding.symptom):
+                continue
+            if confirmed := this_round.confirmed(finding):
+                waiting = min(len(met) - done, self.most_findings - len(known))
+                share = (deadline - time.monotonic()) / waiting
+                seconds = max(_LEAST_SHRINK_SECONDS, min(share, _MOST_SHRINK_SECONDS))
+                yield this_round.shrunk(confirmed, seconds)
+        if met and not known:
+            yield _seen_once(met[0])
 
     def findings(
         self, ops: Sequence[str], seed: int, seconds: float
     ) -> Iterator[tuple[Case, Verdict]]:
         """Give the ops turns until the time is up, and yield each new kind of disagreement."""
         deadline = time.monotonic() + seconds
+        first_round = max(_SMALLEST_ROUND, int(seconds * _CASES_A_SECOND / 3 / max(1, len(ops))))
         # So that short runs with different seeds reach different ops.
         ops = random.Random(seed).sample(ops, len(ops))
         for turn in itertools.count():
@@ -157,7 +194,7 @@ class Fuzzer:
             for op in ops:
                 if time.monotonic() > deadline:
                     return
-                hunt = _Hunt(self, op, deadline)
-                hunt.run((seed, turn), min(_FIRST_ROUND << turn, _LARGEST_ROUND))
-                if hunt.finding:
-                    yield hunt.finding
+                count = min(first_round << turn, _LARGEST_ROUND)
+                for case, verdict, symptom in self._turn(op, (seed, turn), count, deadline):
+                    self.known[op].add(symptom)
+                    yield case, verdict

@@ -17,7 +17,7 @@ def is_to_bool(x, dtype):
 
 
 def is_a_strided_row(x, filter, strides, pad, *rest):
-    return filter.shape[0] == 1 and strides not in (1, [1, 1])
+    return filter.shape[0] == 1 and strides not in (1, [1, 1]) and pad == "same"
 
 
 @pytest.mark.parametrize(
@@ -32,5 +32,5 @@ def test_a_known_fault_is_found(op, is_known, tfjs_cpu):
     with open_side("tfjs-wasm") as wasm:
         assert any(
             "values" in verdict.mismatch.kind and is_known(*case.program.args)
-            for case, verdict in Fuzzer(wasm, tfjs_cpu).findings([op], seed=0, seconds=120)
+            for case, verdict in Fuzzer(wasm, tfjs_cpu).findings([op], seed=0, seconds=60)
         )

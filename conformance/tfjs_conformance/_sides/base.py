@@ -19,6 +19,9 @@ class Side(ABC):
     def run(self, case: Case) -> Outcome:
         """Run a case. Whatever goes wrong is an outcome, and the side stays usable."""
 
+    def reset(self) -> None:  # noqa: B027 - only a process can forget
+        """Make the next case run as if it were the first."""
+
     def close(self) -> None:  # noqa: B027 - most sides hold nothing
         """Give back what the side holds."""
 

@@ -128,6 +128,9 @@ class ProgramSide(Side):
     def run(self, case: Case) -> Outcome:
         return self.request({"program": encode(case.program)})
 
+    def reset(self) -> None:
+        self.close()
+
     def close(self) -> None:
         if self._process:
             self._process.stop()
