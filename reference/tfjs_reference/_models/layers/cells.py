@@ -9,13 +9,7 @@ from ..._core.errors import TfjsError
 from .activations import read_activation
 from .base import Layer
 from .options import Options, Shape
-from .windows import (
-    Window,
-    from_channels_last,
-    join_shape,
-    split_shape,
-    to_channels_last,
-)
+from .windows import Window, from_channels_last, join_shape, split_shape, to_channels_last
 
 if TYPE_CHECKING:
     from ..._core.tensor import Tensor

@@ -9,12 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..._core.errors import TfjsError
 from .base import Run, SimpleLayer
 from .options import Options, Shape, is_integer, is_number
-from .windows import (
-    from_channels_last,
-    join_shape,
-    split_shape,
-    to_channels_last,
-)
+from .windows import from_channels_last, join_shape, split_shape, to_channels_last
 
 if TYPE_CHECKING:
     from ..._core.tensor import Tensor

@@ -13,12 +13,7 @@ from ..weights import weight_groups
 from . import optimizer_weights
 from .base import Layer, Run
 from .cells import Cell
-from .loading import (
-    build_network,
-    keras_version,
-    make_builtin,
-    read_network,
-)
+from .loading import build_network, keras_version, make_builtin, read_network
 from .model import LayersModel
 from .network import Network
 from .options import Note, Reading, Shape

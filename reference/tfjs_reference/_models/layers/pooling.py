@@ -6,13 +6,7 @@ from typing import TYPE_CHECKING
 
 from .base import Run, SimpleLayer, as_float, pad_rank
 from .options import Options, Shape
-from .windows import (
-    Window,
-    from_channels_last,
-    join_shape,
-    split_shape,
-    to_channels_last,
-)
+from .windows import Window, from_channels_last, join_shape, split_shape, to_channels_last
 
 if TYPE_CHECKING:
     from ..._core.tensor import Tensor
