@@ -59,8 +59,12 @@ unsafe fn block(region: &Region, rows: &[Row], weights: &[f32], width: usize, fi
         return unsafe { finish.without_terms(rows, 0..width) };
     }
     let mut table = [MaybeUninit::uninit(); MAX_TAPS];
-    for first in (0..tap_count).step_by(MAX_TAPS) {
-        let taps = region.list_runs(first, &mut table[..MAX_TAPS.min(tap_count - first)]);
+    // Such pixels and their weights all share one or two cache sets. Then a pass takes few taps, and
+    // uses up each cache line at once.
+    let crowded = width.is_multiple_of(512);
+    let together = if crowded { 5 } else { MAX_TAPS };
+    for first in (0..tap_count).step_by(together) {
+        let taps = region.list_runs(first, &mut table[..together.min(tap_count - first)]);
         taps.iter_mut().for_each(|tap| tap[1] = weights[tap[1] * width..].as_ptr() as usize);
         let (start, resume, advance) = match (first, finish.bias) {
             (0, []) => (ZEROS.as_ptr() as usize, 0, 0),
@@ -69,8 +73,7 @@ unsafe fn block(region: &Region, rows: &[Row], weights: &[f32], width: usize, fi
         };
         let clamp = finish.clamp.filter(|_| first + taps.len() == tap_count);
         let pass = &Pass { taps, start, resume, advance, clamp };
-        if width.is_multiple_of(512) {
-            // These pixels all share a few cache sets, so each line must be used up at once.
+        if crowded {
             // SAFETY: the caller's promise.
             unsafe { tiles::<1, 4, 4>(pass, rows, 0..width) };
             continue;

@@ -56,6 +56,15 @@ pub fn pack(args: &mut Args) {
     });
 }
 
+/// Bring values into the cache. Wasm has no prefetch, but a burst of loads waits for memory once.
+#[inline(always)]
+fn fetch(values: &[f32]) {
+    for value in values.iter().step_by(16) {
+        // SAFETY: a reference is readable.
+        unsafe { core::ptr::read_volatile(value) };
+    }
+}
+
 /// Fill some `depths` of panels that are `whole` deep, from `columns` columns of rows that are
 /// `step` apart.
 ///
@@ -72,7 +81,11 @@ pub unsafe fn from_rows(
 ) {
     let full = columns / WIDEST * WIDEST;
     let width = (columns - full).next_multiple_of(4);
+    let count = depths.len();
     for (index, depth) in depths.enumerate() {
+        if index % 16 == 0 && step > columns {
+            (index..count.min(index + 16)).for_each(|row| fetch(&source[row * step..][..columns]));
+        }
         let (row, rest) = source[index * step..][..columns].as_chunks::<WIDEST>();
         // SAFETY: the caller's promise.
         unsafe {

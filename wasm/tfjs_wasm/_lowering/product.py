@@ -45,7 +45,7 @@ class Form(IntEnum):
 
 
 class Shortcut(NamedTuple):
-    """A kernel that gets these arguments after the panels, and runs the product only if it fails."""
+    """A kernel that runs the product only if it fails. It gets `arguments` after the panels."""
 
     kernel: str
     arguments: Sequence[Argument]
@@ -86,7 +86,9 @@ def _form(b: Buffer, flipped: bool, columns: int, regions: Sequence[Region], use
     if fits and (uses == 1 or (not b.constant and (uses <= 8 or prod(b.shape[1:]) <= CACHED))):
         return Form.ROWS
     plain = len(regions) == 1 and not runs
-    return Form.REPACKED if plain and uses <= REPACKED_ROWS and not b.constant else Form.PANELS
+    # A task that repacks has every row, so threads can share only the columns.
+    few = uses <= min(REPACKED_ROWS, 2 * columns)
+    return Form.REPACKED if plain and few and not b.constant else Form.PANELS
 
 
 def _task_size(matrices: int, rows: int, depth: int, panels: int, width: int) -> tuple[int, int]:
@@ -134,7 +136,7 @@ def multiply(
         b = _pack(code, b, flipped)
     elif form is Form.REPACKED:
         task, pass_depth = (
-            (rows, even_parts(panels, min(REPACKED_PANELS, panels // 4))),
+            (rows, even_parts(panels, min(REPACKED_PANELS, max(2, panels // 8)))),
             REPACKED_DEPTH,
         )
     elif form is Form.ROWS and depth * columns > CACHED:

@@ -1,4 +1,4 @@
-"""When a convolution is quicker by Winograd's method: `rust-kernels/src/convolution/winograd.rs`."""
+"""When Winograd's method is quicker. Its kernel is `rust-kernels/src/convolution/winograd.rs`."""
 
 from __future__ import annotations
 
