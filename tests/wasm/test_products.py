@@ -214,3 +214,12 @@ def test_prelu_weights_may_not_widen_a_convolution():
         tf.fused.conv2d(
             [[[1]]], [[[[1]]]], 1, "same", activation="prelu", prelu_activation_weights=[1, 2]
         )
+
+
+def test_steps_far_larger_than_the_window():
+    x, filter, huge = whole(1, 1, 2, 2, 3), whole(2, 3, 3, 3, 3), 2**31 - 9
+    assert_equal(tf.conv2d(x, filter, 1, "same", "NHWC", huge // 4), x @ filter[1, 1])
+    assert_equal(tf.conv2d(x, filter[:1, :1], huge, "valid"), x[:, :1, :1] @ filter[0, 0])
+    expected = np.zeros((1, 501, 501, 3))
+    expected[:, ::500, ::500] = x @ filter[0, 0].T
+    assert_equal(tf.conv2d_transpose(x, filter[:1, :1], expected.shape, 500, "valid"), expected)

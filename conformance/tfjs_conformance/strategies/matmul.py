@@ -14,7 +14,7 @@ def factor_values(d: Draw, terms: int) -> Values:
 def product_arguments(d: Draw, dtype: str | tuple[str, ...]) -> tuple[dict[str, Any], list[int]]:
     """The keywords of a product, and the shape of its result."""
     rows, columns = d.size(), d.size()
-    depth = d.integer(380, 800) if rows * columns < 40 and d.rarely(10) else d.size()
+    depth = d.integer(1020, 1100) if rows * columns < 20 and d.rarely(10) else d.size()
     stack = d.choice([], [], [], [1], [2], [3], [2, 2], [2, 1, 2]) if rows * depth < 300 else []
     stacks = d.choice(
         (stack, stack), (stack, d.broadcastable(stack)), ([], stack), (stack[1:], stack)

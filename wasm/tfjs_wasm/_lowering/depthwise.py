@@ -9,7 +9,7 @@ from .._runtime.code import Buffer, Code
 from .elementwise import Finish
 from .product import PLAIN, finish_arguments
 from .regions import Axis, Region, region_words
-from .strided import Window, copy, window
+from .strided import Window, derived
 
 # The channels of a full tile.
 TILE_WIDTH = 8
@@ -17,9 +17,7 @@ TILE_WIDTH = 8
 
 def _repeat(code: Code, x: Buffer, length: int, times: int) -> Buffer:
     """Each run of `length` values, `times` in a row."""
-    out = code.scratch(x.size // length, times, length)
-    copy(code, out.shape, window(out), Window(x, 0, [length, 0, 1]))
-    return out
+    return derived(code, [x.size // length, times, length], Window(x, 0, [length, 0, 1]))
 
 
 def repeated(code: Code, x: Buffer, times: int) -> Buffer:

@@ -7,10 +7,12 @@ from enum import IntEnum
 from math import prod
 from typing import NamedTuple
 
+from tfjs_reference._core.shapes import strides_of
+
 from .._runtime.code import Argument, Buffer, Code
 from .elementwise import Chain, Finish
 from .regions import Region, region_words
-from .strided import transposed
+from .strided import Window, derived
 
 PLAIN = Finish()
 
@@ -23,8 +25,8 @@ TASK_WEIGHTS = 1 << 17
 # The multiplications in the largest task, and in the smallest that is worth a thread.
 TASK_WORK = 1 << 23
 LEAST_WORK = 1 << 16
-# A panel of this depth stays in the first-level cache.
-PASS_DEPTH = 384
+# The depth that the micro-kernel sums before it stores.
+PASS_DEPTH = 1024
 # So does a whole matrix of this size, which therefore needs no packing.
 CACHED = 4096
 # The room that the kernel has for repacking: rows, depth and panels.
@@ -74,9 +76,17 @@ def _pack(code: Code, b: Buffer, flipped: bool = False) -> Buffer:
     return code.derive("pack", shape, b, taps, depth, columns, flipped)
 
 
+def _by_column(code: Code, b: Buffer, flipped: bool) -> Buffer:
+    order, strides = [0, 2, 1, 3] if flipped else [0, 3, 1, 2], strides_of(b.shape)
+    shape = [b.shape[axis] for axis in order]
+    if shape[1] == 1 or (flipped and shape[2] == 1):
+        return b
+    return derived(code, shape, Window(b, 0, [strides[axis] for axis in order]))
+
+
 def _form(b: Buffer, flipped: bool, columns: int, regions: Sequence[Region], uses: int) -> Form:
     """Each matrix of `b` meets `uses` rows."""
-    runs, run = max(regions, key=lambda region: region.row_count).runs()
+    runs, run = max(regions, key=lambda region: region.terms).runs()
     if columns <= DOT_WIDTH and run >= 4 * columns:
         return Form.COLUMNS
     if flipped:
@@ -143,12 +153,10 @@ def multiply(
         # The processor can fetch ahead along a few rows at once, if each stretch is long.
         task, pass_depth = (rows, even_parts(panels, 32 if rows == 1 else 16)), 32
     elif form is Form.COLUMNS:
-        pass_depth = 2048
-        if columns > 1 and not (flipped and taps == 1):
-            b = transposed(code, b, [0, 2, 1, 3] if flipped else [0, 3, 1, 2])
+        b = _by_column(code, b, flipped)
     # A chain is slow on short stretches of the output, so then it gets a pass of its own.
     whole_rows = task[1] >= panels and (shortcut is None or shortcut.whole_rows)
-    scattered = all(region.rows[-1].other > columns for region in regions)
+    scattered = all(region.rows[-1].other > columns for region in regions if region.terms)
     chain = finish.chain
     if scattered or not whole_rows:
         finish = finish._replace(chain=Chain())

@@ -104,7 +104,7 @@ def _stretches(
             if 0 <= tap < len(taps)
         ]
         count = min([len(outputs) - done, *(-(-gap // per_output) for gap in gaps if gap > 0)])
-        origin = start + first * per_tap if first < end else 0
+        origin = start + first * per_tap
         yield Stretch(outputs[done : done + count], taps[first:end], origin, per_output, per_tap)
         done += count
 
@@ -148,18 +148,26 @@ def window_regions(
     depth of one tap.
     """
     x_steps, depth_steps = strides_of(x), strides_of((*window, channels))
-    regions = []
-    for combination in itertools.product(*stretches):
-        rows, taps = [Axis(x[0], x_steps[0], y_steps[0])], []
-        input = depth = output = 0
-        steps = zip(combination, x_steps[1:], depth_steps, y_steps[1:], strict=False)
-        for part, x_step, depth_step, y_step in steps:
-            rows.append(
-                Axis(len(part.outputs), part.per_output * x_step, part.outputs.step * y_step)
-            )
-            taps.append(Axis(len(part.taps), part.per_tap * x_step, part.taps.step * depth_step))
-            input += part.cell * x_step
-            depth += part.taps.start * depth_step
+    sizes = [sum(len(part.outputs) for part in parts) for parts in stretches]
+    regions, missed = [Region([Axis(x[0], x_steps[0], y_steps[0])], [])], []
+    for axis, parts in enumerate(stretches, 1):
+        x_step, depth_step, y_step = x_steps[axis], depth_steps[axis - 1], y_steps[axis]
+        inner = [
+            Axis(size, 0, step)
+            for size, step in zip(sizes[axis:], y_steps[axis + 1 :], strict=False)
+        ]
+        outer, regions = regions, []
+        for (rows, taps, input, depth, output), part in itertools.product(outer, parts):
+            count, step = len(part.outputs), part.outputs.step * y_step
             output += part.outputs.start * y_step
-        regions.append(Region(rows, [*taps, Axis(channels, 1, 1)], input, depth, output))
-    return regions
+            if not part.taps:
+                # Nothing meets the input here, wherever it lies along the inner axes.
+                missed.append(
+                    Region([*rows, Axis(count, 0, step), *inner], [Axis(0, 0, 0)], output=output)
+                )
+                continue
+            rows = [*rows, Axis(count, part.per_output * x_step, step)]
+            taps = [*taps, Axis(len(part.taps), part.per_tap * x_step, part.taps.step * depth_step)]
+            input, depth = input + part.cell * x_step, depth + part.taps.start * depth_step
+            regions.append(Region(rows, taps, input, depth, output))
+    return [r._replace(taps=[*r.taps, Axis(channels, 1, 1)]) for r in regions + missed]

@@ -62,6 +62,14 @@ def copy(code: Code, shape: Sequence[int], to: Window, source: Window) -> None:
     code.call("copy", to.buffer, source.buffer, to.start, source.start, axes)
 
 
+def derived(code: Code, shape: Sequence[int], source: Window) -> Buffer:
+    """A copy of a block of floats, which a plan makes only once if they are constant."""
+    if 0 in shape:
+        return code.scratch(*shape)
+    axes = _axis_words(shape, strides_of(tuple(shape)), source.strides)
+    return code.derive("copy", shape, source.buffer, 0, source.start, axes)
+
+
 def fill(code: Code, shape: Sequence[int], to: Window, value: bytes = b"") -> None:
     """Set a block of elements to the one whose bytes are `value`; by default, to zero."""
     if 0 in shape:
