@@ -1,6 +1,7 @@
 """The public names, read from the source of `_ops` without importing it."""
 
 import ast
+import copy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,5 +67,6 @@ def op_modules() -> list[OpModule]:
 
 def without_first(arguments: ast.arguments, count: int) -> ast.arguments:
     """A parameter list without its leading parameters, which have no defaults."""
-    fields = {name: getattr(arguments, name) for name in arguments._fields}
-    return ast.arguments(**fields | {"args": arguments.args[count:]})
+    rest = copy.copy(arguments)
+    rest.args = arguments.args[count:]
+    return rest

@@ -69,7 +69,7 @@ def test_results_match_numpy_on_any_number_of_threads(name, threads):
 
 @pytest.mark.parametrize(
     "name",
-    "exp expm1 log log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh".split(),
+    ["exp", "expm1", "log", "log1p", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"],
 )
 def test_elementary_functions_are_within_five_ulps(name):
     x = np.arange(0, 2**32, 20_011, dtype=np.uint64).astype(np.uint32).view(np.float32)

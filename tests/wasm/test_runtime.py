@@ -3,9 +3,9 @@
 import random
 
 import pytest
-from memory_guards import guarded
 
 import tfjs_wasm as tf
+from memory_guards import guarded
 from tfjs_reference._specs.movement import Gather, Slice
 from tfjs_wasm._runtime import eager
 from tfjs_wasm._runtime.runtime import runtime

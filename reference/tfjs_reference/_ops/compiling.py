@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar, cast
 
 from .._core import dtypes
@@ -29,7 +29,7 @@ _CALLS_KEPT = 32
 class _Fixed(NamedTuple):
     """A part of a call that is not a tensor. `identity` comes first, so it decides equality."""
 
-    identity: Hashable
+    identity: object
     value: Any
 
 

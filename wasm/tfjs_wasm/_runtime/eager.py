@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import attrgetter
+from typing import Any
 
 from tfjs_reference._core.backend import Kernel
 from tfjs_reference._core.engine import Engine
@@ -63,7 +64,8 @@ def _small_kernel(
     size = block_size(size)
     bin, lock, mailbox, call = runtime.heap.bins[size], runtime.lock, runtime.mailbox, runtime.call
     table = runtime.short_table
-    new, give_back = object.__new__, bin.append
+    new: Callable[[type], Any] = object.__new__
+    give_back = bin.append
     pack = partial(struct.Struct("<7I").pack_into, mailbox, 4 * STATUS_WORD, RUNNING)
 
     def run(a: Tensor, b: Tensor | None = None) -> list[Tensor]:

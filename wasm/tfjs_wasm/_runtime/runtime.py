@@ -106,7 +106,7 @@ class Runtime:
         """Explain why a program stopped early. The caller still holds the lock."""
         command, *details, status = struct.unpack_from("<5i", self.mailbox)
         if status == _REFUSED:
-            return specs[command].refusal(*details)
+            return specs[int(command)].refusal(*details)
         self._main.call("recover", False)
         self._main.reset_stack()
         start, length, line = self.mailbox[1:4]
