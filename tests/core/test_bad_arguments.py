@@ -90,7 +90,9 @@ def fault_of(tf, function, arguments):
     try:
         function(*arguments.args, **arguments.kwargs)
     except tf.TfjsError as error:
-        if error.op != function.__name__ or len(str(error)) > 500:
+        # A refusal from inside a callback names the op that the callback called.
+        names = function.__name__, *(["basic_lstm_cell"] * ("rnn" in function.__name__))
+        if error.op not in names or len(str(error)) > 500:
             return f"the message is {error!s:.200}"
     except Exception as error:
         return f"{type(error).__name__}: {error!s:.200}"

@@ -20,7 +20,7 @@ BIG = 10**6
         lambda tf: tf.tensor([[[0] * 10_000] * 10_000] * 10_000),
         lambda tf: tf.zeros([0, 2**40]),
         lambda tf: tf.zeros([2**30, 0]).unstack(),
-        lambda tf: tf.zeros([2**30, 2**30, 0]).array(),
+        lambda tf: tf.zeros([2**30, 2**30, 0]).tolist(),
         lambda tf: tf.zeros([2**30, 2**30, 0]).sum(2),
     ],
 )

@@ -103,3 +103,17 @@ def test_the_only_tensor_with_values_chooses_the_dtype_of_a_concat(tf):
     assert_close(tf.concat([tf.zeros([0], "int32"), [1.5]]), tf.tensor([1.5]))
     assert_close(tf.concat([[], ["a"]]), tf.tensor(["a"]))
     assert tf.concat([tf.zeros([0], "int32"), [1.5], [2.5]]).data() == [1, 2]
+
+
+def test_the_array_of_an_empty_tensor_has_no_rows(tf):
+    x = tf.zeros([2, 0])
+    assert (x.array(), x.tolist()) == ([], [[], []])
+
+
+def test_the_mean_loss_with_no_weights_is_nan(tf):
+    assert math.isnan(tf.losses.compute_weighted_loss([1], [], tf.Reduction.MEAN).item())
+
+
+def test_a_tensor_is_not_stacked_with_a_number(tf):
+    with pytest.raises(tf.TfjsError, match="a tensor or a list"):
+        tf.scalar(1).stack(2)

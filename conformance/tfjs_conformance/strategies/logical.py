@@ -1,5 +1,6 @@
 """Comparisons, logic and selection."""
 
+from .._values import tensors_in
 from . import EXACT, NUMERIC, Arguments, Draw, op
 from .binary import maybe_plain, operands
 
@@ -22,5 +23,9 @@ def _logical_not(d: Draw) -> Arguments:
 @op("where", tolerance=EXACT)
 def _where(d: Draw) -> Arguments:
     a, b = operands(d)
+    d.differs_by_arguments(
+        "an axis of size 1 broadcasts to size 0",
+        lambda *args: [] in args or any(x.size == 0 for x in tensors_in(args)),
+    )
     condition = d.tensor(d.broadcastable(d.choice(a, b).shape), "bool")
     return d.tensor_like(condition), d.tensor_like(a), d.tensor_like(b)

@@ -1,5 +1,7 @@
 """Pooling and dilation."""
 
+import numpy as np
+
 from .._values import Value
 from . import ANY, DEFAULT, EXACT, NOT_FINITE, NUMERIC, Arguments, Draw, TensorData, Values, op
 from ._differences import note_rounded_integers
@@ -41,7 +43,11 @@ def _pool(d: Draw) -> Arguments:
     dilations, strides = DEFAULT, d.optional(per_axis(d, [3, 3]))
     if d.boolean():
         dilations, strides = per_axis(d, [3, 3]), strides if d.rarely() else DEFAULT
-    return x, _window(d, x, 2), d.choice("max", "avg"), pad, dilations, strides, rounding(d, pad)
+    window = _window(d, x, 2)
+    if dilations is not DEFAULT and pad != "same":
+        spans = (np.array(window) - 1) * dilations + 1
+        d.malformed("the dilated window does not fit", (spans > x.shape[-3:-1]).any())
+    return x, window, d.choice("max", "avg"), pad, dilations, strides, rounding(d, pad)
 
 
 @op("dilation2d", tolerance=EXACT)

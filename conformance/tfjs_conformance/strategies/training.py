@@ -52,6 +52,7 @@ def _of_one(d: Draw) -> Arguments:
 def _of_several(d: Draw) -> Arguments:
     a = d.tensor(values=MODERATE, rank=(0, 3), exact=True)
     b = d.tensor(d.broadcastable(a.shape), values=MODERATE, exact=True)
+    d.differs("an empty tensor has a gradient", not a.size)
     f = Function(["a", "b"], call("mul", _smooth(d, A), A if d.rarely(10) else B))
     return Apply(call(d.op, f), [[a, b], *_upstream(d, a.shape)])
 

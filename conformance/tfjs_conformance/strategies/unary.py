@@ -20,6 +20,10 @@ def _unary(d: Draw) -> Arguments:
     x = operand(d)
     if d.op == "square" and x.dtype == "int32":
         d.differs(INEXACT_INT32, (abs(x.array.astype(float)) > 2**12).any())
+    if d.op == "sinh" and x.dtype == "int32":
+        # The result wraps to the last bits of a double, which JavaScript leaves to the engine.
+        magnitudes = abs(x.array.astype(float))
+        d.unseeded(((magnitudes > 36) & (magnitudes < 60)).any())
     return [d.tensor_like(x)]
 
 

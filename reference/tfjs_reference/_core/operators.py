@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from .arguments import shown
 from .chained import Chained
+from .errors import TfjsTypeError
 from .indexing import select
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ def _equality(name: str) -> Callable[[Any, Any], Any]:
 
 
 def _joined(first: Any, rest: Any) -> list[Any]:
+    if isinstance(rest, int | float):
+        raise TfjsTypeError(f"x must be a tensor or a list of tensors, got {shown(rest)}")
     return [first, *rest] if isinstance(rest, list | tuple) else [first, rest]
 
 

@@ -84,7 +84,11 @@ class Tensor(Operators):
         return self._python_values(self._values())
 
     def array(self) -> Any:
-        """The values as nested lists, or the one value of a scalar."""
+        """The values as nested lists, or the one value of a scalar. As in tfjs, none are `[]`."""
+        return self.tolist() if self.size else []
+
+    def tolist(self) -> Any:
+        """Like `array`, but an empty tensor keeps its rows, as in NumPy."""
         Layout(tuple(size or 1 for size in self.shape), "bool").checked()
         nested = self.data()
         for axis in range(self.rank - 1, 0, -1):
@@ -92,8 +96,6 @@ class Tensor(Operators):
             rows = range(prod(self.shape[:axis]))
             nested = [nested[row * length : (row + 1) * length] for row in rows]
         return nested if self.rank else nested[0]
-
-    tolist = array
 
     def item(self) -> Any:
         """The value of a tensor that has exactly one."""

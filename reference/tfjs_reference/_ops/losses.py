@@ -71,7 +71,8 @@ def compute_weighted_loss(
         return tf.mean(losses) if reduction == Reduction.MEAN else tf.sum(losses) / losses.size
     if reduction == Reduction.MEAN:
         average = tf.sum(weighted) / tf.sum(weights)
-        return average / (losses.size / weights.size) if losses.size > weights.size else average
+        copies = losses.size / weights.size if weights.size else 1
+        return average / copies if copies > 1 else average
     counted = tf.where(tf.not_equal(weights, 0), tf.ones(losses.shape), 0)
     return tf.sum(weighted) / tf.sum(counted)
 
