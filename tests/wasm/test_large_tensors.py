@@ -67,9 +67,11 @@ def test_results_match_numpy_on_any_number_of_threads(name, threads):
         np.testing.assert_allclose(results[0], numpys(x.astype(float)), rtol=1e-5, atol=1e-6)
 
 
+CIRCULAR = [f"{arc}{name}" for arc in ("", "a") for name in ("sin", "cos", "tan")]
+
+
 @pytest.mark.parametrize(
-    "name",
-    ["exp", "expm1", "log", "log1p", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"],
+    "name", ["exp", "expm1", "log", "log1p", *CIRCULAR, *(f"{name}h" for name in CIRCULAR)]
 )
 def test_elementary_functions_are_within_five_ulps(name):
     x = np.arange(0, 2**32, 20_011, dtype=np.uint64).astype(np.uint32).view(np.float32)

@@ -144,6 +144,7 @@ def test_tensors_above_two_gibibytes(run_python):
         x = tf.tensor(values)
         function = lambda x: (x.transpose() @ x[::-1] + 1).max(0)
         wanted = (values.T @ values[::-1] + 1).max(0).tolist()
-        print(x._storage.address > 2**31, function(x).data() == tf.jit(function)(x).data() == wanted)
+        eager, compiled = function(x).data(), tf.jit(function)(x).data()
+        print(x._storage.address > 2**31, eager == compiled == wanted)
     """
     assert run_python(script) == "True True"
