@@ -86,7 +86,7 @@ def test_python_protocols(tf):
     assert [row.array() for row in x] == x.array() == [[1.5], [0]]
     assert "abc"[tf.scalar(1, "int32")] == "b"
     assert {x: 1}[x] == 1
-    assert tf.zeros([2, 0, 3]).array() == [[], []]
+    assert tf.zeros([2, 0, 3]).tolist() == [[], []]
     with pytest.raises(tf.TfjsError, match="neither true nor false"):
         bool(x)
     with pytest.raises(AttributeError):
