@@ -78,6 +78,16 @@ def test_a_buffer_needs_a_shape(tf):
         (lambda tf: tf.strided_slice(1, [0], [1], [1], 0, 0, -1), "only one bit"),
         (lambda tf: tf.slice1d([1, 2], 1, None), "must be a number"),
         (lambda tf: tf.buffer([], "float32", 1), "must be a list"),
+        (lambda tf: tf.scalar(1).reshape_as("a"), "must be a tensor"),
+        (lambda tf: tf.einsum("ij->ji", tf.complex([[1]], [[2]])), "complex"),
+        (lambda tf: tf.fused.mat_mul(tf.ones([2, 1, 1, 1]), tf.ones([3, 1, 1])), "2 matrices"),
+        (lambda tf: tf.fused.mat_mul([[1]], [[1]], prelu_activation_weights="a"), "got string"),
+        (lambda tf: tf.fused.conv2d([[[1]]], [[[[1]]]], 1, 0, "NCHW", bias=[1, 2]), "vector of 1"),
+        (lambda tf: tf.losses.softmax_cross_entropy([1], [1], None, 0.5), "a batch axis"),
+        (
+            lambda tf: tf.image.non_max_suppression_padded([[0] * 4] * 2, [1, 1], 1.5, 0, 0, True),
+            "whole number",
+        ),
         (lambda tf: tf.buffer([]).set(3), "rank 0"),
         (lambda tf: tf.gather(tf.zeros([0, 2]), tf.zeros([0], "int32"), 1, 1), "not be empty"),
     ],
@@ -117,3 +127,7 @@ def test_the_mean_loss_with_no_weights_is_nan(tf):
 def test_a_tensor_is_not_stacked_with_a_number(tf):
     with pytest.raises(tf.TfjsError, match="a tensor or a list"):
         tf.scalar(1).stack(2)
+
+
+def test_none_is_the_default_dtype_of_one_hot(tf):
+    assert tf.one_hot([0], 2, dtype=None).dtype == "int32"

@@ -1,6 +1,5 @@
 """Products and convolutions with a bias and an activation."""
 
-from math import prod
 from typing import Any
 
 from . import DEFAULT, MODERATE, Arguments, Draw, call, op
@@ -18,16 +17,17 @@ def _finish(d: Draw, channels: int) -> dict[str, Any]:
         options["prelu_activation_weights"] = per_channel()
     if activation == "leakyrelu":
         options["leakyrelu_alpha"] = d.optional(d.real(-1, 2))
-        missing = options["leakyrelu_alpha"] is DEFAULT and "conv" in d.op
-        d.differs("leakyrelu_alpha is 0.2 by default", missing)
+        if "conv" in d.op:
+            d.differs_by_arguments(
+                "leakyrelu_alpha is 0.2 by default",
+                lambda *_, **given: given.get("leakyrelu_alpha") is None,
+            )
     return options
 
 
 @op("fused.mat_mul")
 def _mat_mul(d: Draw) -> Arguments:
     arguments, shape = product_arguments(d, "float32")
-    stacks = {prod(arguments[name].shape[:-2]) for name in "ab"}
-    d.differs("fused.mat_mul broadcasts as mat_mul does", len(stacks - {1}) > 1)
     return call(d.op, **arguments, **_finish(d, shape[-1]))
 
 

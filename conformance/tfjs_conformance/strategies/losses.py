@@ -39,7 +39,6 @@ def _softmax_cross_entropy(d: Draw) -> Arguments:
     labels, logits = _pair(d, lowest_rank=1)
     weights, reduction = _weighting(d, labels.shape[:-1])
     smoothing = d.choice(0, d.real(0, 1))
-    d.differs("a vector of labels can be smoothed", smoothing and labels.rank == 1)
     return labels, logits, weights, d.optional(smoothing), reduction
 
 

@@ -45,7 +45,7 @@ def _pool(d: Draw) -> Arguments:
         dilations, strides = per_axis(d, [3, 3]), strides if d.rarely() else DEFAULT
     window = _window(d, x, 2)
     if dilations is not DEFAULT and pad != "same":
-        spans = (np.array(window) - 1) * dilations + 1
+        spans = np.multiply(np.array(window) - 1, dilations) + 1
         d.malformed("the dilated window does not fit", (spans > x.shape[-3:-1]).any())
     return x, window, d.choice("max", "avg"), pad, dilations, strides, rounding(d, pad)
 

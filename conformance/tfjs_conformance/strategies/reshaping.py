@@ -34,6 +34,9 @@ def _expand_dims(d: Draw) -> Arguments:
 @op("ensure_shape", tolerance=EXACT)
 def _ensure_shape(d: Draw) -> Arguments:
     x = d.tensor(dtype=ALL_DTYPES)
+    d.differs_by_arguments(
+        "ensure_shape always gives a tensor", lambda x, *_: not isinstance(x, TensorData)
+    )
     return x, [d.choice(size, size, None) if not d.rarely() else size + 1 for size in x.shape]
 
 

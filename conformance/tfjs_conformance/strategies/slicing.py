@@ -27,6 +27,11 @@ def _slice(d: Draw) -> Arguments:
     return x, begin, size
 
 
+def _drops_and_strides(*args: Arguments) -> bool:
+    strides, shrink_mask = args[3], args[8]
+    return bool(shrink_mask) and isinstance(strides, list) and any(s != 1 for s in strides)
+
+
 @op("strided_slice", tolerance=EXACT)
 def _strided_slice(d: Draw) -> Arguments:
     x = d.tensor(dtype=ALL_DTYPES, rank=(1, 6))
@@ -42,7 +47,7 @@ def _strided_slice(d: Draw) -> Arguments:
     masks = [d.integer(0, 2 ** len(sizes) - 1) if d.rarely(30) else 0 for _ in range(4)]
     ellipsis = 1 << d.integer(0, len(sizes) - 1) if d.rarely(20) else 3 * d.rarely(2)
     note_raw_bytes(d)
-    d.differs("a strided slice may drop an axis and stride", masks[3] and set(strides) != {1})
+    d.differs_by_arguments("a strided slice may drop an axis and stride", _drops_and_strides)
     return (
         x,
         begin,

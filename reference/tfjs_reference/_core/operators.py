@@ -113,7 +113,9 @@ class Operators(Chained):
 
     def reshape_as(self, x: Tensor) -> Tensor:
         """Reshape to the shape of `x`."""
-        return self._tf.reshape(self, self._tf.clone(x).shape)
+        if not hasattr(x, "shape"):
+            raise TfjsTypeError(f"x must be a tensor, got {shown(x)}")
+        return self._tf.reshape(self, x.shape)
 
     def as_type(self, dtype: DType) -> Tensor:
         """The same as `cast`."""

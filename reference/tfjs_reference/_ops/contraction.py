@@ -136,6 +136,9 @@ def einsum(tf: Ops, equation: str, *tensors: TensorLike) -> Tensor:
     inputs, output = _parse(equation, len(tensors))
     terms = list(map(_Term, tf.convert_all(tensors, "tensors"), inputs))
     sizes = _sizes(terms)
+    for term in terms:
+        if term.x.dtype == "complex64" and term.labels != _among(output, term.labels):
+            raise TfjsTypeError("the axes of a complex tensor can be neither summed nor reordered")
     if len(terms) == 1:
         return terms[0].summed_to(output).arranged(*output)
     return _contract(tf, terms[0], terms[1], output, sizes).arranged(*output)

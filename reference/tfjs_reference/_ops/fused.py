@@ -7,6 +7,7 @@ were written.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 from .._core import arguments, dtypes
@@ -87,6 +88,14 @@ def mat_mul(
     >>> tf.fused.mat_mul(a=[[1, 2]], b=[[1, 0], [0, -1]], bias=[1, 1], activation="relu")
     Tensor([[2, 0]], dtype=float32)
     """
+    a, b = tf.convert(a, "a"), tf.convert(b, "b")
+    counts = [prod(x.shape[:-2]) for x in (a, b)]
+    if len(set(counts) - {1}) > 1:
+        raise TfjsError(
+            f"a holds {counts[0]} matrices and b {counts[1]}; only mat_mul broadcasts such stacks"
+        )
+    if prelu_activation_weights is not None:
+        tf.convert(prelu_activation_weights, "prelu_activation_weights")
     product = tf.mat_mul(a, b, transpose_a, transpose_b)
     y = _finish(tf, product, bias, activation, prelu_activation_weights, leakyrelu_alpha)
     if y.size != product.size:
@@ -119,8 +128,9 @@ def conv2d(
     """
     y = tf.conv2d(x, filter, strides, pad, data_format, dilations, dim_rounding_mode)
     first = data_format == "NCHW"
-    if first and bias is not None and tf.convert(bias, "bias").rank > 1:
-        raise TfjsError("with NCHW, bias must be a scalar or a vector")
+    channels = y.shape[-3 if first else -1]
+    if first and bias is not None and tf.convert(bias, "bias").shape not in ((), (1,), (channels,)):
+        raise TfjsError(f"with NCHW, bias must be a scalar or a vector of {channels}")
     weights = prelu_activation_weights
     if weights is not None:
         weights = tf.convert(weights, "prelu_activation_weights")
@@ -128,7 +138,6 @@ def conv2d(
             raise TfjsError(
                 f"prelu_activation_weights must have rank 0, 1 or 3, got {list(weights.shape)}"
             )
-        channels = y.shape[-3 if first else -1]
         if weights.rank == 1 and weights.size not in (1, channels):
             raise TfjsError(
                 f"prelu_activation_weights has {weights.size} values for {channels} channels"

@@ -223,7 +223,10 @@ def softmax_cross_entropy(
     labels, logits = _pair(tf, onehot_labels, logits, "onehot_labels", "logits")
     if not logits.rank:
         raise TfjsError("logits must not be a scalar")
-    labels = _smoothed(labels, label_smoothing, labels.shape[:2][-1])
+    smoothed = _smoothed(labels, label_smoothing, labels.shape[:2][-1])
+    if smoothed is not labels and labels.rank == 1:
+        raise TfjsError("label_smoothing needs onehot_labels with a batch axis")
+    labels = smoothed
     with tf.watching((), tf.thread.tracer):
         losses = tf.sum((tf.log_sum_exp(logits, -1, True) - logits) * labels, -1)
     losses = tf.as_one_op("softmax_cross_entropy", losses, labels, logits)

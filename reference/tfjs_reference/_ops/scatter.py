@@ -170,7 +170,7 @@ def one_hot(
     """
     indices = tf.convert(indices, "indices", "int32")
     shape = (*indices.shape, arguments.integer(depth, "depth", 2))
-    dtype = arguments.dtype(dtype, dtypes.REAL)
+    dtype = arguments.dtype(dtype, dtypes.REAL, "int32")
 
     def level(value: float | None, name: str) -> bytes:
         number = 0.0 if value is None else arguments.number(value, name)

@@ -133,4 +133,6 @@ def non_max_suppression_padded(
     """
     padded = arguments.flag(pad_to_max_output_size, "pad_to_max_output_size")
     indices, _, count = _select(tf, boxes, scores, max_output_size, iou_threshold, score_threshold)
+    if padded and max_output_size < indices.size:
+        arguments.integer(max_output_size, "max_output_size")
     return PaddedSelection(indices if padded else tf.slice(indices, 0, count.data()), count)
