@@ -103,7 +103,7 @@ _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
         lambda *a: _above_one(a[5]),
     ),
     ("fused.conv2d", "with the channels first", lambda *a: a[4] == "NCHW"),
-    ("fused.depthwise_conv2d", "of one image", lambda x, *_: np.ndim(x) == 3),
+    ("fused.conv2d fused.depthwise_conv2d", "of one image", lambda x, *_: np.ndim(x) == 3),
     ("batch_norm", "without an offset or a scale", lambda *a: a[3] is None or a[4] is None),
     ("max_pool3d", "for any window", lambda x, window, *_: _is_oblong(window)),
     ("dilation2d", "where a window covers only padding", lambda *a: not isinstance(a[3], str)),
