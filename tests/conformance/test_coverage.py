@@ -94,6 +94,13 @@ def test_the_corpus_has_an_answer_for_every_op_and_strategy(corpus):
     assert sorted(op_families().keys() - {case.op for case in corpus}) == []
 
 
+def test_the_corpus_has_a_refusal_for_every_function(corpus):
+    """A method hands on to a function, and a variant repeats one."""
+    functions = {op for op in op_families() if "/" not in op and not op.startswith("Tensor.")}
+    refused = {case.op for case in corpus if case.expected.status == "refusal"}
+    assert functions - refused == {"enclosing_power_of_two"}  # tfjs answers it for anything.
+
+
 def test_the_corpus_is_large_and_light(corpus):
     assert len(corpus) >= 5000
     assert sum(path.stat().st_size for path in CORPUS_FOLDER.iterdir()) < 5_000_000

@@ -29,8 +29,8 @@ def test_complex_tensors_broadcast_and_join(tf):
 
 
 def test_bytes_are_moved_unchanged(tf):
-    joined = tf.concat([tf.tensor([[b"\xff"]]), tf.tensor([["a"]])], 1)
-    assert tf.slice(joined, [0, 0], [1, 1]).bytes() == [b"\xff"]
+    tiled = tf.tile(tf.tensor([[b"\xff", b"a"]]), [2, 1])
+    assert tf.slice(tiled, [0, 0], [2, 1]).bytes() == [b"\xff"] * 2
 
 
 def test_running_totals_take_a_negative_axis(tf):

@@ -9,6 +9,7 @@ from ._draw import Draw
 
 ONE_BIT = "a bool is 0 or 1"
 INEXACT_INT32 = "int32 arithmetic is exact and wraps"
+ROUNDED = "an int32 that becomes a float32 is rounded"
 
 
 def exceeds_float32(x: TensorData) -> bool:
@@ -24,7 +25,7 @@ def note_past_doubles(d: Draw, magnitudes: np.ndarray | np.floating) -> None:
 
 def note_rounded_integers(d: Draw, *tensors: TensorData) -> None:
     """For integers that become floats: tfjs's cast changes the dtype but keeps every digit."""
-    d.differs("an int32 that becomes a float32 is rounded", any(map(exceeds_float32, tensors)))
+    d.differs(ROUNDED, any(map(exceeds_float32, tensors)))
 
 
 def note_raw_bytes(d: Draw) -> None:

@@ -4,6 +4,7 @@ from math import prod
 from typing import Any
 
 from . import DEFAULT, Arguments, Draw, TensorData, op
+from ._differences import ONE_BIT
 from ._windows import images, padding, per_axis, rounding
 from .matmul import factor_values
 
@@ -66,7 +67,9 @@ def _conv1d(d: Draw) -> Arguments:
 
 @op("conv3d")
 def _conv3d(d: Draw) -> Arguments:
-    return list(convolution_arguments(d, 3).values())
+    arguments = convolution_arguments(d, 3)
+    d.differs(ONE_BIT, arguments["x"].dtype == "bool")  # tfjs adds up the terms in a byte.
+    return list(arguments.values())
 
 
 @op("separable_conv2d")

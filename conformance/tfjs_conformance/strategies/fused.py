@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import DEFAULT, MODERATE, Arguments, Draw, call, op
+from . import MODERATE, Arguments, Draw, call, op
 from .convolution import image_arguments
 from .matmul import product_arguments
 

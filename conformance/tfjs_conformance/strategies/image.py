@@ -20,7 +20,7 @@ from . import (
     between,
     op,
 )
-from ._differences import INEXACT_INT32, exceeds_float32
+from ._differences import INEXACT_INT32, ROUNDED, exceeds_float32
 from ._windows import images
 
 
@@ -99,6 +99,7 @@ def _transform(d: Draw) -> Arguments:
 def _change_channels(d: Draw) -> Arguments:
     channels = 3 if "rgb_to" in d.op else 1
     shape = [*d.shape((0, 6) if d.rarely(15) else (1, 3), max_elements=300), channels]
+    d.differs(ROUNDED, lambda *images: any(map(exceeds_float32, images)))
     return [d.tensor(shape, NUMERIC, d.choice(between(0, 255), NOT_FINITE))]
 
 

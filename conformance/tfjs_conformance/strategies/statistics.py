@@ -3,6 +3,7 @@
 import math
 
 from . import MODERATE, NOT_FINITE, NUMERIC, Arguments, Draw, between, op
+from ._differences import ONE_BIT
 
 
 @op("norm euclidean_norm")
@@ -23,5 +24,6 @@ def _moments(d: Draw) -> Arguments:
 def _moving_average(d: Draw) -> Arguments:
     v = d.tensor(dtype=NUMERIC[:2], values=MODERATE, rank=(0, 3))
     x = d.tensor(v.shape, v.dtype, MODERATE)
+    d.differs(ONE_BIT, v.dtype == x.dtype == "bool")
     decay = d.choice(d.real(0, 0.95), d.tensor([], values=between(0, 0.95)))
     return v, x, decay, d.optional(d.integer(1, 50)), d.optional(d.boolean())

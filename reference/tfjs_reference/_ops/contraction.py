@@ -137,7 +137,8 @@ def einsum(tf: Ops, equation: str, *tensors: TensorLike) -> Tensor:
     terms = list(map(_Term, tf.convert_all(tensors, "tensors"), inputs))
     sizes = _sizes(terms)
     for term in terms:
-        if term.x.dtype == "complex64" and term.labels != _among(output, term.labels):
+        in_order = term.labels == _among(output, term.labels) and len(output) == len(sizes)
+        if term.x.dtype == "complex64" and not in_order:
             raise TfjsTypeError("the axes of a complex tensor can be neither summed nor reordered")
     if len(terms) == 1:
         return terms[0].summed_to(output).arranged(*output)
