@@ -223,3 +223,25 @@ def test_steps_far_larger_than_the_window():
     expected = np.zeros((1, 501, 501, 3))
     expected[:, ::500, ::500] = x @ filter[0, 0].T
     assert_equal(tf.conv2d_transpose(x, filter[:1, :1], expected.shape, 500, "valid"), expected)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [((1, 40_001), (40_001, 18)), ((2, 9, 33_000), (2, 33_000, 3)), ((20, 35_000), (35_000, 8))],
+)
+def test_long_products(a, b):
+    a, b = whole(1, *a), whole(2, *b)
+    assert_equal(tf.mat_mul(a, b), a @ b)
+    check_compiled(lambda a: tf.mat_mul(a, b), a, a @ b)
+
+
+@pytest.mark.parametrize("depthwise", [False, True])
+def test_long_filter_gradients(depthwise):
+    geometry = (1, 1), (1, 1), ((1, 1), (1, 1))
+    x, filter = whole(1, 5, 90, 81, 3), whole(2, 3, 3, 3, 2)
+    check_convolution(geometry, x, filter, (90, 81), depthwise)
+
+
+def test_a_long_sum_does_not_drift():
+    product = tf.mat_mul(tf.fill([4, 200_000], 0.1), tf.ones([200_000, 16]))
+    assert_close(product, np.full((4, 16), 20_000.0))

@@ -29,6 +29,11 @@ struct Planes<const SIZE: usize>([[MaybeUninit<f32>; SIZE]; 16]);
 const DATA: usize = TILES * CHANNELS + 16;
 const WEIGHTS: usize = CHANNELS * WIDEST + 16;
 
+/// A task's data, sums and weights. They fill most of a thread's 512 KB stack, so the function that
+/// holds them and the one that runs the chain must not be inlined.
+type Room = (Planes<DATA>, Planes<DATA>, Planes<WEIGHTS>);
+const _: () = assert!(size_of::<Room>() <= 480 << 10);
+
 /// Which of four places a part with this many taps uses.
 const fn uses(taps: usize, place: usize) -> bool {
     taps == 3 || place != 2
@@ -231,7 +236,7 @@ impl Winograd {
     /// No other thread may use those outputs, and the sizes must be as `winograd` checks them.
     #[inline(never)]
     unsafe fn block(&self, tiles: Range<usize>, columns: Range<usize>) -> bool {
-        let mut room = MaybeUninit::<(Planes<DATA>, Planes<DATA>, Planes<WEIGHTS>)>::uninit();
+        let mut room = MaybeUninit::<Room>::uninit();
         // SAFETY: planes may be uninitialized.
         let (data, sums, weights) = unsafe { room.assume_init_mut() };
         let [data, sums] = [data, sums].map(|planes| planes.0.as_mut_ptr().cast::<f32>());
@@ -353,6 +358,7 @@ impl Winograd {
 
     /// # Safety
     /// No other thread may use those outputs.
+    #[inline(never)]
     unsafe fn apply_chain(&self, tiles: Range<usize>) {
         let [height, width, outputs] = self.out_sizes;
         let mut at = tiles.start;

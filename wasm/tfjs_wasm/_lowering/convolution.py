@@ -12,6 +12,7 @@ from tfjs_reference._specs import convolution as specs
 from .._runtime.code import Buffer, Code
 from .depthwise import depthwise, repeated
 from .elementwise import Finish
+from .long_sums import in_parts
 from .product import PLAIN, multiply
 from .regions import (
     Axis,
@@ -91,7 +92,8 @@ def conv_backprop_filter(
     *space, last = range(1, len(x.shape))
     x, dy = transposed(code, x, [last, *space, 0]), transposed(code, dy, [*space, 0, last])
     regions = _of_filter(spec, x.shape, dy.shape[:-2], out.shape[-1], x.shape[-1])
-    multiply(code, out, x, _by_tap(dy), regions)
+    with in_parts(code, out, regions, out.shape[-1], x.size) as (sums, parts, _):
+        multiply(code, sums, x, _by_tap(dy), parts)
 
 
 @lowers(specs.DepthwiseConv)
@@ -132,4 +134,5 @@ def depthwise_backprop_filter(
     batch = Axis(x.shape[0], prod(x.shape[1:]), prod(dy.shape[1:-1]))
     regions = _of_filter(spec, (1, *x.shape[1:]), dy.shape[1:-1], 0, 1)
     regions = [region._replace(taps=[batch, *region.taps]) for region in regions]
-    depthwise(code, out, x, dy, regions, dy.shape[-1])
+    with in_parts(code, out, regions, dy.shape[-1], x.size) as (sums, parts, _):
+        depthwise(code, sums, x, dy, parts, dy.shape[-1])

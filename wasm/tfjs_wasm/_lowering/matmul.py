@@ -8,6 +8,7 @@ from tfjs_reference._specs.matmul import MatMul
 
 from .._runtime.code import Buffer, Code
 from .elementwise import Finish
+from .long_sums import in_parts
 from .product import PLAIN, multiply
 from .regions import Axis, Region
 from .registry import lowers
@@ -36,4 +37,5 @@ def mat_mul(
         a_count, rows = 1, a_count * rows
     region = Region([Axis(rows, depth, columns)], [Axis(depth, 1, 1)])
     b = b.view([b_count, 1, *b.shape[-2:]])
-    multiply(code, out, a, b, [region], finish, flipped=spec.transpose_b, a_count=a_count)
+    with in_parts(code, out, [region], columns, a.size + b.size, finish) as (sums, regions, finish):
+        multiply(code, sums, a, b, regions, finish, flipped=spec.transpose_b, a_count=a_count)

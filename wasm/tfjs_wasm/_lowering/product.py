@@ -27,7 +27,7 @@ TASK_WORK = 1 << 23
 LEAST_WORK = 1 << 16
 # The depth that the micro-kernel sums before it stores.
 PASS_DEPTH = 1024
-# So does a whole matrix of this size, which therefore needs no packing.
+# A matrix of this size stays in the first-level cache, so it needs no packing.
 CACHED = 4096
 # The room that the kernel has for repacking: rows, depth and panels.
 REPACKED_ROWS, REPACKED_DEPTH, REPACKED_PANELS = 256, 256, 8
@@ -85,7 +85,7 @@ def _by_column(code: Code, b: Buffer, flipped: bool) -> Buffer:
 
 
 def _form(b: Buffer, flipped: bool, columns: int, regions: Sequence[Region], uses: int) -> Form:
-    """Each matrix of `b` meets `uses` rows."""
+    """Each value of `b` is multiplied `uses` times, on average."""
     runs, run = max(regions, key=lambda region: region.terms).runs()
     if columns <= DOT_WIDTH and run >= 4 * columns:
         return Form.COLUMNS
@@ -97,7 +97,7 @@ def _form(b: Buffer, flipped: bool, columns: int, regions: Sequence[Region], use
         return Form.ROWS
     plain = len(regions) == 1 and not runs
     # A task that repacks has every row, so threads can share only the columns.
-    few = uses <= min(REPACKED_ROWS, 2 * columns)
+    few = max(uses, regions[0].row_count) <= min(REPACKED_ROWS, 2 * columns)
     return Form.REPACKED if plain and few and not b.constant else Form.PANELS
 
 
@@ -136,22 +136,20 @@ def multiply(
     b_count, taps = b.shape[:2]
     columns, depth = b.shape[2 if flipped else 3], taps * b.shape[3 if flipped else 2]
     matrices, rows = max(a_count, b_count), sum(region.row_count for region in regions)
-    form = (
-        Form.PANELS if shortcut else _form(b, flipped, columns, regions, rows * matrices // b_count)
-    )
+    terms = sum(region.terms for region in regions)
+    uses = -(-terms * matrices // max(b_count * depth, 1))
+    form = Form.PANELS if shortcut else _form(b, flipped, columns, regions, uses)
     width = DOT_WIDTH if form is Form.COLUMNS else PANEL_WIDTH
     panels, pass_depth = -(-columns // width), PASS_DEPTH
-    task = _task_size(matrices, rows, depth, panels, min(width, columns))
+    task = _task_size(matrices, rows, terms // rows, panels, min(width, columns))
     if form is Form.PANELS:
         b = _pack(code, b, flipped)
     elif form is Form.REPACKED:
-        task, pass_depth = (
-            (rows, even_parts(panels, min(REPACKED_PANELS, max(2, panels // 8)))),
-            REPACKED_DEPTH,
-        )
+        task = rows, even_parts(panels, min(REPACKED_PANELS, max(2, panels // 8)))
+        pass_depth = REPACKED_DEPTH
     elif form is Form.ROWS and depth * columns > CACHED:
         # The processor can fetch ahead along a few rows at once, if each stretch is long.
-        task, pass_depth = (rows, even_parts(panels, 32 if rows == 1 else 16)), 32
+        task, pass_depth = (max(uses, 1), even_parts(panels, 32 if uses == 1 else 16)), 32
     elif form is Form.COLUMNS:
         b = _by_column(code, b, flipped)
     # A chain is slow on short stretches of the output, so then it gets a pass of its own.
@@ -164,7 +162,7 @@ def multiply(
     arguments += pass_depth, region_words(regions), *finish_arguments(finish)
     if shortcut:
         arguments = [out, a, b, *shortcut.arguments, *finish_arguments(finish), *arguments]
-    flops = 2 * matrices * columns * sum(region.terms for region in regions)
+    flops = 2 * matrices * columns * terms
     code.call(shortcut.kernel if shortcut else "product", *arguments, flops=flops)
     if chain.steps and not finish.chain.steps:
         code.call("elementwise", *chain.arguments(), flops=out.size * len(chain.steps))
