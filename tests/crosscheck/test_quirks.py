@@ -131,3 +131,7 @@ def test_a_tensor_is_not_stacked_with_a_number(tf):
 
 def test_none_is_the_default_dtype_of_one_hot(tf):
     assert tf.one_hot([0], 2, dtype=None).dtype == "int32"
+
+
+def test_unique_does_not_see_where_the_strings_of_a_row_part(tf):
+    assert tf.unique([["ab", "c"], ["a", "bc"], ["abc", ""]]).indices.data() == [0, 0, 1]

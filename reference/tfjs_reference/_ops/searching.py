@@ -46,6 +46,10 @@ def unique(tf: Ops, x: TensorLike, axis: int = 0) -> ValuesAndIndices:
     if axis:
         spec = Transpose((size, outer, inner), x.dtype, (1, 0, 2))
         rows = tf.run(spec, tf.reshape(x, (outer, size, inner)))
+    if x.dtype == "string" and size and (width := outer * inner) > 1:
+        # tfjs compares the bytes of a slice in one run, so ["ab", "c"] is ["a", "bc"].
+        texts = [",".join(map(str, raw)) for raw in rows._values()]
+        rows = tf.tensor([",".join(texts[i * width : (i + 1) * width]) for i in range(size)])
     ids, firsts, count = tf.run_many(Unique((size,), "int32"), rows)
     firsts = tf.slice(firsts, 0, count.item())
     shape = with_axis(x.shape, axis, firsts.size)
