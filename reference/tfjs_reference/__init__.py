@@ -14,6 +14,7 @@ from ._core.tensor import Tensor
 from ._core.types import DType, TensorLike
 from ._core.variable import Variable
 from ._kernels.backend import ReferenceBackend as _Backend
+from ._ops.environment import ProfileInfo, TimingInfo, version_core
 from ._ops.gradients import ValueAndGrad, ValueAndGrads, VariableGrads
 from ._ops.layers import LayerCall, LayersModel
 from ._ops.lifetime import MemoryInfo
@@ -85,12 +86,14 @@ deregister_op = _tf.deregister_op
 diag = _tf.diag
 dilation2d = _tf.dilation2d
 dispose = _tf.dispose
+dispose_variables = _tf.dispose_variables
 div = _tf.div
 div_no_nan = _tf.div_no_nan
 dot = _tf.dot
 dropout = _tf.dropout
 einsum = _tf.einsum
 elu = _tf.elu
+enable_prod_mode = _tf.enable_prod_mode
 enclosing_power_of_two = _tf.enclosing_power_of_two
 ensure_shape = _tf.ensure_shape
 equal = _tf.equal
@@ -108,6 +111,7 @@ floor_div = _tf.floor_div
 fused = _tf.fused
 gather = _tf.gather
 gather_nd = _tf.gather_nd
+get_backend = _tf.get_backend
 get_registered_op = _tf.get_registered_op
 grad = _tf.grad
 grads = _tf.grads
@@ -164,6 +168,7 @@ mul = _tf.mul
 multi_rnn_cell = _tf.multi_rnn_cell
 multinomial = _tf.multinomial
 neg = _tf.neg
+next_frame = _tf.next_frame
 norm = _tf.norm
 not_equal = _tf.not_equal
 one_hot = _tf.one_hot
@@ -180,6 +185,7 @@ pow = _tf.pow
 prelu = _tf.prelu
 print = _tf.print
 prod = _tf.prod
+profile = _tf.profile
 ragged_gather = _tf.ragged_gather
 ragged_range = _tf.ragged_range
 ragged_tensor_to_tensor = _tf.ragged_tensor_to_tensor
@@ -190,6 +196,7 @@ random_standard_normal = _tf.random_standard_normal
 random_uniform = _tf.random_uniform
 random_uniform_int = _tf.random_uniform_int
 range = _tf.range
+ready = _tf.ready
 real = _tf.real
 reciprocal = _tf.reciprocal
 register_layer = _tf.register_layer
@@ -210,6 +217,7 @@ scatter_nd = _tf.scatter_nd
 search_sorted = _tf.search_sorted
 selu = _tf.selu
 separable_conv2d = _tf.separable_conv2d
+set_backend = _tf.set_backend
 setdiff1d = _tf.setdiff1d
 sigmoid = _tf.sigmoid
 sign = _tf.sign
@@ -250,6 +258,7 @@ tensor6d = _tf.tensor6d
 tensor_scatter_update = _tf.tensor_scatter_update
 tidy = _tf.tidy
 tile = _tf.tile
+time = _tf.time
 topk = _tf.topk
 train = _tf.train
 transpose = _tf.transpose
@@ -278,6 +287,7 @@ __all__ = [
     "Moments",
     "NamedTensor",
     "Optimizer",
+    "ProfileInfo",
     "Reduction",
     "Tensor",
     "TensorBuffer",
@@ -288,6 +298,7 @@ __all__ = [
     "TfjsIndexError",
     "TfjsMemoryError",
     "TfjsTypeError",
+    "TimingInfo",
     "TraceError",
     "ValueAndGrad",
     "ValueAndGrads",
@@ -352,12 +363,14 @@ __all__ = [
     "diag",
     "dilation2d",
     "dispose",
+    "dispose_variables",
     "div",
     "div_no_nan",
     "dot",
     "dropout",
     "einsum",
     "elu",
+    "enable_prod_mode",
     "enclosing_power_of_two",
     "ensure_shape",
     "equal",
@@ -375,6 +388,7 @@ __all__ = [
     "fused",
     "gather",
     "gather_nd",
+    "get_backend",
     "get_registered_op",
     "grad",
     "grads",
@@ -431,6 +445,7 @@ __all__ = [
     "multi_rnn_cell",
     "multinomial",
     "neg",
+    "next_frame",
     "norm",
     "not_equal",
     "one_hot",
@@ -447,6 +462,7 @@ __all__ = [
     "prelu",
     "print",
     "prod",
+    "profile",
     "ragged_gather",
     "ragged_range",
     "ragged_tensor_to_tensor",
@@ -457,6 +473,7 @@ __all__ = [
     "random_uniform",
     "random_uniform_int",
     "range",
+    "ready",
     "real",
     "reciprocal",
     "register_layer",
@@ -477,6 +494,7 @@ __all__ = [
     "search_sorted",
     "selu",
     "separable_conv2d",
+    "set_backend",
     "setdiff1d",
     "sigmoid",
     "sign",
@@ -517,6 +535,7 @@ __all__ = [
     "tensor_scatter_update",
     "tidy",
     "tile",
+    "time",
     "topk",
     "train",
     "transpose",
@@ -530,6 +549,7 @@ __all__ = [
     "value_and_grads",
     "variable",
     "variable_grads",
+    "version_core",
     "where",
     "zeros",
     "zeros_like",

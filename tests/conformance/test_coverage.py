@@ -15,20 +15,25 @@ from tfjs_conformance._sides.tfjs import TFJS_VERSION, node_command
 from tfjs_conformance.strategies import op_families
 
 LEFT_OUT = {
-    "it needs a browser": "browser.draw nextFrame Tensor.dataToGPU",
+    "it needs a browser": "browser.draw Tensor.dataToGPU",
     "each package is one backend, with no registry or global engine": """
-        backend copyRegisteredKernels engine findBackend findBackendFactory getBackend getGradient
-        getKernel getKernelsForBackend op ready registerBackend registerGradient registerKernel
-        removeBackend setBackend setPlatform unregisterGradient unregisterKernel
+        backend copyRegisteredKernels engine findBackend findBackendFactory getGradient
+        getKernel getKernelsForBackend op registerBackend registerGradient registerKernel
+        removeBackend setPlatform unregisterGradient unregisterKernel
     """,
     "it works on the flags and logs of tfjs's engine": """
-        deprecationWarn disableDeprecationWarnings enableDebugMode enableProdMode env profile time
+        deprecationWarn disableDeprecationWarnings enableDebugMode env
     """,
     "it helps those who write backends": "sumOutType upcastType",
-    "Python frees tensors and variables by itself": "disposeVariables Tensor.throwIfDisposed",
+    "a disposed tensor stays usable": "Tensor.throwIfDisposed",
 }
 NOT_CASES = {
-    "it manages memory, and computes nothing": "dispose keep memory tidy Tensor.dispose",
+    "it manages memory, and computes nothing": """
+        dispose disposeVariables keep memory tidy Tensor.dispose
+    """,
+    "it sets up or measures the engine": """
+        enableProdMode getBackend nextFrame profile ready setBackend time
+    """,
     "it gives raw storage, whose type differs between the languages": "Tensor.bytes",
     "it writes text for people": "print Tensor.print Tensor.toString",
 }

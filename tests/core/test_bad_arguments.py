@@ -91,7 +91,8 @@ def fault_of(tf, function, arguments):
         function(*arguments.args, **arguments.kwargs)
     except tf.TfjsError as error:
         # A refusal from inside a callback names the op that the callback called.
-        names = function.__name__, *(["basic_lstm_cell"] * ("rnn" in function.__name__))
+        name = function.__name__.rpartition(".")[2]
+        names = name, *(["basic_lstm_cell"] * ("rnn" in name))
         if error.op not in names or len(str(error)) > 500:
             return f"the message is {error!s:.200}"
     except Exception as error:

@@ -18,6 +18,7 @@ BIG = 10**6
         lambda tf: tf.tile([[1]], [2**16, 2**16]),
         lambda tf: tf.zeros([30_000, 1]) + tf.zeros([30_000]),
         lambda tf: tf.tensor([[[0] * 10_000] * 10_000] * 10_000),
+        lambda tf: tf.rfft([1], 25_000_001),
         lambda tf: tf.zeros([0, 2**40]),
         lambda tf: tf.zeros([2**30, 0]).unstack(),
         lambda tf: tf.zeros([2**30, 2**30, 0]).tolist(),
@@ -48,3 +49,23 @@ def test_empty_tensors_with_long_axes_cost_nothing(tf):
 def test_thousands_of_inputs_and_outputs(tf):
     x = tf.range(0, 5000)
     assert tf.stack(x.unstack()).data() == x.data()
+
+
+@pytest.mark.parametrize("rewrite", ["$'", "b" * 100])
+def test_text_that_a_regular_expression_multiplies(tf, rewrite, monkeypatch):
+    monkeypatch.setattr("tfjs_reference._core.jsregex.MAX_TEXT_BYTES", 12_000)
+    assert tf.string.static_regex_replace(["a" * 100], "a", rewrite).size == 1
+    with pytest.raises(tf.TfjsMemoryError, match=r"^static_regex_replace: the new text is past"):
+        tf.string.static_regex_replace(["a" * 100] * 3, "a", rewrite)
+
+
+@pytest.mark.parametrize("gap", [6, 7, 100_000, 100_001])
+def test_a_dilation_far_past_the_input_costs_nothing(tf, gap):
+    x = tf.range(1, 10).reshape([3, 3, 1])
+    assert tf.pool(x, 3, "max", "same", gap).data() == x.data()
+    assert tf.pool(x, 1, "avg", "valid", gap).data() == x.data()
+    assert tf.pool(x, 2, "max", "same", gap).data() == [0] * 9
+
+
+def test_a_tensor_of_many_short_axes_prints_briefly(tf):
+    assert repr(tf.ones([2] * 16)).count("1") == 2**10

@@ -13,6 +13,7 @@ from tfjs_reference._core.errors import (
 from tfjs_reference._core.tensor import Tensor
 from tfjs_reference._core.types import DType, TensorLike
 from tfjs_reference._core.variable import Variable
+from tfjs_reference._ops.environment import ProfileInfo, TimingInfo, version_core
 from tfjs_reference._ops.gradients import ValueAndGrad, ValueAndGrads, VariableGrads
 from tfjs_reference._ops.layers import LayerCall, LayersModel
 from tfjs_reference._ops.lifetime import MemoryInfo
@@ -87,12 +88,14 @@ deregister_op = _tf.deregister_op
 diag = _tf.diag
 dilation2d = _tf.dilation2d
 dispose = _tf.dispose
+dispose_variables = _tf.dispose_variables
 div = _tf.div
 div_no_nan = _tf.div_no_nan
 dot = _tf.dot
 dropout = _tf.dropout
 einsum = _tf.einsum
 elu = _tf.elu
+enable_prod_mode = _tf.enable_prod_mode
 enclosing_power_of_two = _tf.enclosing_power_of_two
 ensure_shape = _tf.ensure_shape
 equal = _tf.equal
@@ -110,6 +113,7 @@ floor_div = _tf.floor_div
 fused = _tf.fused
 gather = _tf.gather
 gather_nd = _tf.gather_nd
+get_backend = _tf.get_backend
 get_registered_op = _tf.get_registered_op
 grad = _tf.grad
 grads = _tf.grads
@@ -166,6 +170,7 @@ mul = _tf.mul
 multi_rnn_cell = _tf.multi_rnn_cell
 multinomial = _tf.multinomial
 neg = _tf.neg
+next_frame = _tf.next_frame
 norm = _tf.norm
 not_equal = _tf.not_equal
 one_hot = _tf.one_hot
@@ -182,6 +187,7 @@ pow = _tf.pow
 prelu = _tf.prelu
 print = _tf.print
 prod = _tf.prod
+profile = _tf.profile
 ragged_gather = _tf.ragged_gather
 ragged_range = _tf.ragged_range
 ragged_tensor_to_tensor = _tf.ragged_tensor_to_tensor
@@ -192,6 +198,7 @@ random_standard_normal = _tf.random_standard_normal
 random_uniform = _tf.random_uniform
 random_uniform_int = _tf.random_uniform_int
 range = _tf.range
+ready = _tf.ready
 real = _tf.real
 reciprocal = _tf.reciprocal
 register_layer = _tf.register_layer
@@ -212,6 +219,7 @@ scatter_nd = _tf.scatter_nd
 search_sorted = _tf.search_sorted
 selu = _tf.selu
 separable_conv2d = _tf.separable_conv2d
+set_backend = _tf.set_backend
 setdiff1d = _tf.setdiff1d
 sigmoid = _tf.sigmoid
 sign = _tf.sign
@@ -252,6 +260,7 @@ tensor6d = _tf.tensor6d
 tensor_scatter_update = _tf.tensor_scatter_update
 tidy = _tf.tidy
 tile = _tf.tile
+time = _tf.time
 topk = _tf.topk
 train = _tf.train
 transpose = _tf.transpose
@@ -280,6 +289,7 @@ __all__ = [
     "Moments",
     "NamedTensor",
     "Optimizer",
+    "ProfileInfo",
     "Reduction",
     "Tensor",
     "TensorBuffer",
@@ -290,6 +300,7 @@ __all__ = [
     "TfjsIndexError",
     "TfjsMemoryError",
     "TfjsTypeError",
+    "TimingInfo",
     "TraceError",
     "ValueAndGrad",
     "ValueAndGrads",
@@ -354,12 +365,14 @@ __all__ = [
     "diag",
     "dilation2d",
     "dispose",
+    "dispose_variables",
     "div",
     "div_no_nan",
     "dot",
     "dropout",
     "einsum",
     "elu",
+    "enable_prod_mode",
     "enclosing_power_of_two",
     "ensure_shape",
     "equal",
@@ -377,6 +390,7 @@ __all__ = [
     "fused",
     "gather",
     "gather_nd",
+    "get_backend",
     "get_registered_op",
     "get_threads_count",
     "grad",
@@ -434,6 +448,7 @@ __all__ = [
     "multi_rnn_cell",
     "multinomial",
     "neg",
+    "next_frame",
     "norm",
     "not_equal",
     "one_hot",
@@ -450,6 +465,7 @@ __all__ = [
     "prelu",
     "print",
     "prod",
+    "profile",
     "ragged_gather",
     "ragged_range",
     "ragged_tensor_to_tensor",
@@ -460,6 +476,7 @@ __all__ = [
     "random_uniform",
     "random_uniform_int",
     "range",
+    "ready",
     "real",
     "reciprocal",
     "register_layer",
@@ -480,6 +497,7 @@ __all__ = [
     "search_sorted",
     "selu",
     "separable_conv2d",
+    "set_backend",
     "set_threads_count",
     "setdiff1d",
     "sigmoid",
@@ -521,6 +539,7 @@ __all__ = [
     "tensor_scatter_update",
     "tidy",
     "tile",
+    "time",
     "topk",
     "train",
     "transpose",
@@ -534,6 +553,7 @@ __all__ = [
     "value_and_grads",
     "variable",
     "variable_grads",
+    "version_core",
     "where",
     "zeros",
     "zeros_like",

@@ -34,7 +34,7 @@ def read(values: Any, name: str, dtype: DType | None) -> tuple[Flat, Layout]:
     """Flatten `values`, as `dtype` or else as the dtype of the first one."""
     if type(values) in (float, int) and dtype in (None, "float32") and -1e300 < values < 1e300:
         return memoryview(array("f", [values])).cast("B"), _FLOAT_SCALAR
-    if _is_foreign_array(values):
+    if is_array(values):
         return _read_array(values, name, dtype)
     if isinstance(values, array) and values.typecode == "f" and dtype in (None, "float32"):
         return memoryview(values).cast("B"), Layout((len(values),), "float32").checked()
@@ -71,7 +71,8 @@ def _is_byte_string(value: Any) -> bool:
     return isinstance(value, bytes | bytearray) or getattr(value, "typecode", None) == "B"
 
 
-def _is_foreign_array(value: Any) -> bool:
+def is_array(value: Any) -> bool:
+    """Whether a value speaks the array protocol or DLPack, as tensors do too."""
     return not isinstance(value, type) and (
         hasattr(value, "__array__")
         or hasattr(value, "__array_interface__")
@@ -142,13 +143,26 @@ def _check_fits_int32(values: Any, name: str) -> None:
         raise TfjsError(f"{name} holds {values.dtype} values that do not fit int32")
 
 
+def as_numpy(values: Any, name: str) -> Any:
+    """The NumPy array of a value for which `is_array` holds."""
+    import numpy as np
+
+    only_dlpack = not hasattr(values, "__array__") and hasattr(values, "__dlpack__")
+    try:
+        return np.from_dlpack(values) if only_dlpack else np.asarray(values)
+    except TfjsError:
+        raise
+    # Libraries refuse in these ways for an array on a GPU, or of a dtype that NumPy lacks.
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise TfjsTypeError(f"{name} cannot be read as an array: {error}") from error
+
+
 def _read_array(values: Any, name: str, dtype: DType | None) -> tuple[Flat, Layout]:
     import numpy as np
 
     if hasattr(values, "filled") and np.ma.is_masked(values):
         raise TfjsError(f"{name} has masked values; choose what stands for them with filled()")
-    only_dlpack = not hasattr(values, "__array__") and hasattr(values, "__dlpack__")
-    source = np.from_dlpack(values) if only_dlpack else np.asarray(values)
+    source = as_numpy(values, name)
     natural = _NUMPY_KINDS.get(source.dtype.kind)
     layout = Layout(source.shape, dtype or natural or "string").checked()
     if natural is None:

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from functools import partial
 
 from .arguments import shown
-from .errors import TfjsError
+from .errors import TfjsError, TfjsMemoryError
+from .limits import MAX_TEXT_BYTES
 
 _SPACE = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 _NOT_SPACE = (
@@ -116,13 +117,26 @@ def replacer(pattern: str, rewrite: str, everywhere: bool) -> Callable[[bytes], 
         reason = getattr(error, "msg", error)
         raise TfjsError(f"pattern {shown(pattern)} cannot be used: {reason}") from None
     rewrite = _units(rewrite)
+    room = MAX_TEXT_BYTES
+
+    def spend(count: int) -> None:
+        nonlocal room
+        room -= count
+        if room < 0:
+            raise TfjsMemoryError(f"the new text is past the limit of {MAX_TEXT_BYTES:,} bytes")
+
+    def expand(reference: re.Match[str], found: re.Match[str]) -> str:
+        text = _expanded(reference, found)
+        spend(len(text))
+        return text
 
     def replace(data: bytes) -> bytes:
         text = _units(data.decode("utf-8-sig", "replace"))
         parts, copied, position = [], 0, 0
         while position <= len(text) and (found := compiled.search(text, position)):
             parts.append(text[copied : found.start()])
-            parts.append(_REFERENCE.sub(partial(_expanded, found=found), rewrite))
+            spend(len(rewrite))
+            parts.append(_REFERENCE.sub(partial(expand, found=found), rewrite))
             # After an empty match JavaScript moves on, where `re.sub` would try for a longer one.
             copied, position = found.end(), found.end() + (not found[0])
             if not everywhere:

@@ -6,8 +6,10 @@ MAX_ELEMENTS = 2**29 - 1
 MAX_DIMENSION = 2**31 - 1
 # How many tensors one op, such as unstack, may return.
 MAX_OUTPUTS = 2**20
-# The text that one call of string_n_grams may make.
-MAX_N_GRAM_BYTES = 2**28
+# The new text that one call of string_n_grams or static_regex_replace may make.
+MAX_TEXT_BYTES = 2**28
+# The working space of a Fourier transform of any length up to this fits MAX_ELEMENTS.
+MAX_FOURIER_POINTS = 25_000_000
 
 # What a model's files may ask for.
 MAX_JSON_BYTES = 256 * 2**20

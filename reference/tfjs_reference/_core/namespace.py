@@ -11,6 +11,10 @@ E = TypeVar("E")
 
 def bind(tf: E, op: Callable[Concatenate[E, P], R]) -> Callable[P, R]:
     """Fill in an op's engine, in a way that type checkers and `inspect` both see through."""
+    # A method pickles as its name on the engine, where "conv2d" is not "fused.conv2d".
+    if getattr(type(tf), op.__name__, None) is not op:
+        op.__name__ = f"{op.__module__.rpartition('.')[2]}.{op.__name__}"
+        setattr(type(tf), op.__name__, op)
     return MethodType(op, tf)
 
 

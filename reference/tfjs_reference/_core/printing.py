@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 from . import dtypes
@@ -13,12 +15,23 @@ if TYPE_CHECKING:
 
 _WHOLE_UP_TO = 200
 _EDGE_ITEMS = 3
+_MOST_SHOWN = (2 * _EDGE_ITEMS) ** 4
 
 
 def _value_text(value: Any) -> str:
     if isinstance(value, complex):
         return f"{value.real:.7g}{value.imag:+.7g}j"
     return f"{value:.7g}" if isinstance(value, float) else repr(value)
+
+
+def _shown(shape: Sequence[int], axis: int) -> Sequence[int | None]:
+    """The places that are shown along an axis of a large tensor. None is a gap."""
+    places = range(shape[axis])
+    if len(places) > 1 and prod(min(n, 2 * _EDGE_ITEMS) for n in shape[axis:]) > _MOST_SHOWN:
+        return [0, None]
+    if len(places) > 2 * _EDGE_ITEMS:
+        return [*places[:_EDGE_ITEMS], None, *places[-_EDGE_ITEMS:]]
+    return places
 
 
 def describe(tensor: Tensor, verbose: bool) -> str:
@@ -37,10 +50,7 @@ def describe(tensor: Tensor, verbose: bool) -> str:
             item = values[start * width : (start + 1) * width]
             stored = item if tensor.dtype == "string" else dtypes.decode(item, tensor.dtype)
             return _value_text(tensor._python_values(stored)[0])
-        length = tensor.shape[axis]
-        shown: Any = range(length)
-        if shortened and length > 2 * _EDGE_ITEMS:
-            shown = [*shown[:_EDGE_ITEMS], None, *shown[-_EDGE_ITEMS:]]
+        shown = _shown(tensor.shape, axis) if shortened else range(tensor.shape[axis])
         gap = ", " if axis == tensor.rank - 1 else ",\n" + " " * (len(opening) + axis + 1)
         rows = ("..." if i is None else text(axis + 1, start + i * strides[axis]) for i in shown)
         return f"[{gap.join(rows)}]"

@@ -18,6 +18,10 @@ class Recent(Generic[K, V]):
         self._capacity = capacity
         self._values: OrderedDict[K, V] = OrderedDict()
 
+    def __reduce__(self) -> tuple[type[Recent[K, V]], tuple[int]]:
+        # A copy starts empty: plans hold addresses, which mean nothing in another process.
+        return type(self), (self._capacity,)
+
     def __len__(self) -> int:
         return len(self._values)
 

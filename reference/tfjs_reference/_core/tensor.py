@@ -144,9 +144,21 @@ class Tensor(Operators):
         shaped = values.reshape(self.shape)
         return np.array(shaped, dtype) if copy else np.asarray(shaped, dtype)
 
-    def __dlpack__(self, **options: Any) -> Any:
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        """Give NumPy arrays. It would hand `np.sum(t)` to `t.sum`, with keywords of its own."""
+        import numpy as np
+
+        def as_array(value: Any) -> Any:
+            return np.asarray(value) if isinstance(value, Tensor) else value
+
+        # These three need no values, so they work on a traced tensor.
+        if function not in (np.shape, np.ndim, np.size):
+            args, kwargs = tuple(map(as_array, args)), {k: as_array(v) for k, v in kwargs.items()}
+        return np.empty(0).__array_function__(function, (np.ndarray,), args, kwargs)
+
+    def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
         # Consumers may write to what they receive, so they get a copy.
-        if self.dtype == "string" or options.get("copy") is False:
+        if self.dtype == "string" or copy is False:
             raise BufferError("only a copy of a numeric tensor can be exported through DLPack")
         return self.numpy().__dlpack__(**options)
 
@@ -177,6 +189,9 @@ class Tensor(Operators):
 
     def __int__(self) -> int:
         return int(self._tf.convert(self, "x", allowed=dtypes.REAL).item())
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
 
     def __index__(self) -> int:
         return int(self._tf.convert(self, "an index", "int32").item())

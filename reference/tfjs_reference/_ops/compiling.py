@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar, cast
 
 from .._core import dtypes
 from .._core.arguments import shown
+from .._core.convert import is_array
 from .._core.errors import TfjsTypeError, TraceError
 from .._core.limits import MAX_RANK
 from .._core.recent import Recent
@@ -39,7 +40,7 @@ def _outline(tf: Ops, value: Any, tensors: list[Tensor], depth: int = 0) -> Any:
         raise TraceError(f"a value is nested more than {MAX_RANK} deep, or contains itself", "jit")
     if isinstance(value, Variable):
         return _Fixed(id(value), value)
-    if hasattr(value, "__array__"):
+    if is_array(value):
         tensors.append(tf.convert(value, "an argument", allowed=dtypes.ALL))
         return None
     if isinstance(value, list | tuple | dict):

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 from .._core import dtypes
 from .._core.errors import TfjsTypeError
 from .._core.tensor import Tensor
+from .._core.variable import live_variables
 
 if TYPE_CHECKING:
     from .namespace import Ops
 
-__all__ = ["tidy", "keep", "dispose", "memory", "MemoryInfo"]
+__all__ = ["tidy", "keep", "dispose", "dispose_variables", "memory", "MemoryInfo"]
 
 T = TypeVar("T")
 
@@ -67,6 +68,19 @@ def dispose(tf: Ops, container: Any) -> None:
         elif isinstance(item, list | tuple | set | Mapping) and id(item) not in seen:
             seen.add(id(item))
             pending += item.values() if isinstance(item, Mapping) else item
+
+
+def dispose_variables(tf: Ops) -> None:
+    """Call `dispose` on every variable of this package.
+
+    >>> weight = tf.variable([1])
+    >>> tf.dispose_variables()
+    >>> weight.is_disposed
+    True
+    """
+    for reference in live_variables.valuerefs():
+        if (variable := reference()) is not None and variable._tf is tf:
+            variable.dispose()
 
 
 def memory(tf: Ops) -> MemoryInfo:

@@ -13,6 +13,7 @@ from . import confusion as _confusion
 from . import contraction as _contraction
 from . import convolution as _convolution
 from . import creation as _creation
+from . import environment as _environment
 from . import fused as _fused
 from . import gradients as _gradients
 from . import io as _io
@@ -263,6 +264,13 @@ class Ops(Engine):
     linspace = _creation.linspace
     eye = _creation.eye
     meshgrid = _creation.meshgrid
+    ready = _environment.ready
+    get_backend = _environment.get_backend
+    set_backend = _environment.set_backend
+    enable_prod_mode = _environment.enable_prod_mode
+    next_frame = _environment.next_frame
+    time = _environment.time
+    profile = _environment.profile
     grad = _gradients.grad
     grads = _gradients.grads
     value_and_grad = _gradients.value_and_grad
@@ -283,6 +291,7 @@ class Ops(Engine):
     tidy = _lifetime.tidy
     keep = _lifetime.keep
     dispose = _lifetime.dispose
+    dispose_variables = _lifetime.dispose_variables
     memory = _lifetime.memory
     equal = _logical.equal
     not_equal = _logical.not_equal

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._core import arguments
+from .._core.convert import as_numpy, is_array
 from .._core.errors import TfjsError, TfjsTypeError
 from .._core.shapes import Layout
 from .._core.tensor import Tensor
@@ -49,6 +50,7 @@ def _from_pillow(image: Image) -> _Picture:
 
 
 def _bytes_of(values: Any, name: str) -> memoryview:
+    values = as_numpy(values, name) if is_array(values) else values
     try:
         view = memoryview(values)
     except (TypeError, ValueError):

@@ -204,6 +204,11 @@ def pool(
     batch = batched(tf, x, 2)
     place_windows(batch.shape[1:3], (1, 1), steps, gaps, pad)  # Only to check `pad`.
     same = isinstance(pad, str) and pad == "same"
+    # The padding grows with a gap, but any gap past twice the input reaches the same cells.
+    gaps = tuple(
+        min(gap, 2 * max(size, 1)) if same or taps == 1 else gap
+        for gap, size, taps in zip(gaps, batch.shape[1:3], window, strict=True)
+    )
     paddings, crops = _dilated_margins(batch.shape[1:3], window, gaps, same)
     phases = tf.space_to_batch_nd(batch, gaps, paddings)
     pooled = run(tf, phases, window, steps, "valid", dim_rounding_mode)

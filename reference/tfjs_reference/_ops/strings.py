@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .._core import arguments
 from .._core.convert import text_bytes
 from .._core.errors import TfjsError, TfjsMemoryError, TfjsTypeError
-from .._core.limits import MAX_N_GRAM_BYTES
+from .._core.limits import MAX_TEXT_BYTES
 from .._core.tensor import Tensor
 from .._core.types import Ints, TensorLike
 from .._specs.strings import HashBucket, RegexReplace
@@ -112,8 +112,8 @@ def string_n_grams(
         for row, fitting in rows
         for width, pads in fitting
     )
-    if cost > MAX_N_GRAM_BYTES:
-        raise TfjsMemoryError(f"the n-grams are past the limit of {MAX_N_GRAM_BYTES:,} bytes")
+    if cost > MAX_TEXT_BYTES:
+        raise TfjsMemoryError(f"the n-grams are past the limit of {MAX_TEXT_BYTES:,} bytes")
 
     n_grams: list[bytes] = []
     new_ends = [0]

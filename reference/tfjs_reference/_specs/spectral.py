@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .._core.errors import TfjsMemoryError
+from .._core.limits import MAX_FOURIER_POINTS
 from .._core.spec import Spec
 
 
@@ -16,3 +18,9 @@ class Fourier(Spec):
 
     length: int
     inverse: bool
+
+    def __post_init__(self) -> None:
+        if self.length > MAX_FOURIER_POINTS:
+            raise TfjsMemoryError(
+                f"{self.length:,} points are past the limit of {MAX_FOURIER_POINTS:,}"
+            )

@@ -6,11 +6,11 @@ import json
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
-from threading import Lock
 from typing import TYPE_CHECKING, Any, cast
 
 from ..._core import dtypes
 from ..._core.errors import TfjsError, TfjsTypeError
+from ..._core.locks import ForkSafeLock
 from ..._core.tensor import Tensor
 from ..artifacts import Artifacts
 from ..manifest import WeightEntry, parse_manifest
@@ -75,7 +75,7 @@ class Executor:
                 self._quantized[entry.name] = data
         self._tables: dict[str, Resource] = {}
         self._captured: Values | None = None
-        self._initializing = Lock()
+        self._initializing = ForkSafeLock()
         # The cache must not hold `self`: that cycle would keep the weights alive.
         self._plan = lru_cache(_CACHED_REQUESTS)(
             partial(_plan, tf, self.interface.graph, self.weights)
@@ -149,7 +149,7 @@ class Executor:
     def _initialized(self) -> Values:
         """Run the initializer, once, before the first execution."""
         if self._captured is None:
-            with self._initializing:
+            with self._initializing.current:
                 if self._captured is None:
                     self._captured = self._initialize()
         return self._captured

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence, Set
 from dataclasses import dataclass, replace
-from threading import Lock
 from typing import TYPE_CHECKING, cast
 
 from ..._core.errors import TfjsError, TraceError
+from ..._core.locks import ForkSafeLock
 from ..._core.recent import Recent
 from ..._core.tensor import Tensor
 from .calls import Kind, Resource, Run, Value
@@ -141,7 +141,7 @@ class Segment:
         self._variants: Recent[Hashable, Variant] = Recent(_MAX_VARIANTS)
         self._sightings: Recent[Hashable, int] = Recent(_MAX_SIGNATURES_COUNTED)
         self._patience = 1
-        self._lock = Lock()
+        self._lock = ForkSafeLock()
         self._replacement: Program | None = None
 
     def run(self, run: Run, values: Values) -> None:
@@ -196,7 +196,7 @@ class Segment:
 
     def _earned(self, tf: Ops, signature: Hashable, values: Values) -> Variant | None:
         """A new compiled function, or None while such inputs are too rare to repay one."""
-        with self._lock:
+        with self._lock.current:
             if variant := self._variants.get(signature):
                 return variant
             sightings = self._sightings.put(signature, (self._sightings.get(signature) or 0) + 1)

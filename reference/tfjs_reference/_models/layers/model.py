@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..._core.arguments import integer
 from ..._core.errors import TfjsError, TfjsTypeError, TraceError
+from ..._core.locks import ForkSafeLock
 from .views import ModelLayer, summary_lines
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class LayersModel(ModelLayer):
         super().__init__(network, [network.shape_of(source) for source in network.outputs])
         self._network = network
         self._stateful = [layer for layer in network.walk() if layer.state_shapes]
-        self._lock = threading.RLock()
+        self._lock = ForkSafeLock()
         self._eager = self._function(network.outputs, training=False)
         self._in_pieces = self._function(network.outputs, training=False, compile=True)
         traceable = all(layer.traceable for layer in network.walk())
@@ -149,7 +149,7 @@ class LayersModel(ModelLayer):
 
     def reset_states(self) -> None:
         """Set the states of stateful recurrent layers to zero."""
-        with self._lock:
+        with self._lock.current:
             self._states = [
                 self._tf.zeros(shape) for layer in self._stateful for shape in layer.state_shapes
             ]
@@ -237,7 +237,7 @@ class LayersModel(ModelLayer):
     def _advance(self, function: TensorFunction, inputs: list[Tensor]) -> list[Tensor]:
         if not self._stateful:
             return list(function(inputs))
-        with self._lock:
+        with self._lock.current:
             results = list(function([*inputs, *self._states]))
             split = len(results) - len(self._states)
             self._states = results[split:]
