@@ -1,6 +1,8 @@
 """Corners that fuzzing against real tfjs brought up, with tfjs's answers."""
 
 import math
+from functools import partial
+from operator import attrgetter
 
 import pytest
 
@@ -135,3 +137,26 @@ def test_none_is_the_default_dtype_of_one_hot(tf):
 
 def test_unique_does_not_see_where_the_strings_of_a_row_part(tf):
     assert tf.unique([["ab", "c"], ["a", "bc"], ["abc", ""]]).indices.data() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("op", "shapes", "given", "name", "meaning"),
+    [
+        ("leaky_relu", [[6]], {}, "alpha", 0),
+        ("step", [[6]], {}, "alpha", 0),
+        ("search_sorted", [[6], [6]], {}, "side", "right"),
+        ("image.threshold", [[2, 3, 1]], {}, "thresh_value", 0),
+        *(
+            ("local_response_normalization", [[1, 1, 6]], {}, name, 0)
+            for name in ("depth_radius", "bias", "alpha", "beta")
+        ),
+        *(
+            (op, [[1, 3, 2], [1, 1, 2, 3]], {"strides": 1, "pad": "same"}, "data_format", "NHWC")
+            for op in ("depthwise_conv2d", "fused.depthwise_conv2d")
+        ),
+    ],
+)
+def test_none_means_what_null_means_in_tfjs(tf, op, shapes, given, name, meaning):
+    tensors = [tf.tensor([-3, -2, -1, 1, 2, 3], shape) for shape in shapes]
+    run = partial(attrgetter(op)(tf), *tensors, **given)
+    assert_close(run(**{name: None}), run(**{name: meaning}), EXACT)

@@ -43,6 +43,11 @@ def number(value: Any, name: str) -> float:
         raise TfjsTypeError(f"{name} must be a number, got {shown(value)}") from None
 
 
+def number_or_zero(value: Any, name: str) -> float:
+    """For the arguments that tfjs hands to JavaScript's arithmetic, which takes null as 0."""
+    return 0.0 if value is None else number(value, name)
+
+
 def integer(value: Any, name: str, minimum: int | None = None) -> int:
     """A whole number. 2.0 counts, because JavaScript cannot tell it from 2."""
     if type(value) is not int:

@@ -94,13 +94,13 @@ def log_sigmoid(tf: Ops, x: TensorLike) -> Tensor:
     return tf.neg(softplus(tf, tf.neg(x)))
 
 
-def leaky_relu(tf: Ops, x: TensorLike, alpha: float = 0.2) -> Tensor:
+def leaky_relu(tf: Ops, x: TensorLike, alpha: float | None = 0.2) -> Tensor:
     """`x` above 0, and `alpha * x` below.
 
     >>> tf.leaky_relu([-1, 2])
     Tensor([-0.2, 2], dtype=float32)
     """
-    return float_rule(tf, "leaky_relu", x, arguments.number(alpha, "alpha"))
+    return float_rule(tf, "leaky_relu", x, arguments.number_or_zero(alpha, "alpha"))
 
 
 def prelu(tf: Ops, x: TensorLike, alpha: TensorLike) -> Tensor:
@@ -114,13 +114,13 @@ def prelu(tf: Ops, x: TensorLike, alpha: TensorLike) -> Tensor:
     return elementwise(tf, "prelu", "float32", x.to_float(), alpha.to_float())
 
 
-def step(tf: Ops, x: TensorLike, alpha: float = 0.0) -> Tensor:
+def step(tf: Ops, x: TensorLike, alpha: float | None = 0.0) -> Tensor:
     """1 above 0, and `alpha` elsewhere.
 
     >>> tf.step([-1, 0, 2], 0.5)
     Tensor([0.5, 0.5, 1], dtype=float32)
     """
-    return same_dtype_rule(tf, "step", x, arguments.number(alpha, "alpha"))
+    return same_dtype_rule(tf, "step", x, arguments.number_or_zero(alpha, "alpha"))
 
 
 def clip_by_value(tf: Ops, x: TensorLike, clip_value_min: float, clip_value_max: float) -> Tensor:

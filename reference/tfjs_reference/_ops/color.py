@@ -60,7 +60,7 @@ def threshold(
     image: TensorLike,
     method: str = "binary",
     inverted: bool = False,
-    thresh_value: float = 0.5,
+    thresh_value: float | None = 0.5,
 ) -> Tensor:
     """255 where a pixel of a gray or RGB image is brighter than a level, and 0 elsewhere.
 
@@ -72,7 +72,7 @@ def threshold(
     """
     image = tf.convert(image, "image", allowed=("float32", "int32"), rank=3)
     _check_channels(image, 1, 3)
-    fraction = dtypes.to_float32(arguments.number(thresh_value, "thresh_value"))
+    fraction = dtypes.to_float32(arguments.number_or_zero(thresh_value, "thresh_value"))
     gray = _gray(tf, image, stepwise=True) if image.shape[2] == 3 else image
     if arguments.choice(method, "method", ("binary", "otsu")) == "otsu":
         level = tf.run(Otsu((), "float32"), tf.cast(tf.round(gray), "int32"))

@@ -177,7 +177,7 @@ def depthwise_conv2d(
     filter: TensorLike,
     strides: int | Sequence[int],
     pad: Pad,
-    data_format: DataFormat = "NHWC",
+    data_format: DataFormat | None = "NHWC",
     dilations: int | Sequence[int] | None = (1, 1),
     dim_rounding_mode: RoundingMode | None = None,
 ) -> Tensor:
@@ -186,6 +186,7 @@ def depthwise_conv2d(
     >>> tf.depthwise_conv2d([[[1, 2]]], [[[[1, 10], [100, 1000]]]], 1, "valid")
     Tensor([[[1, 10, 200, 2000]]], dtype=float32)
     """
+    data_format = "NHWC" if data_format is None else data_format
     dilations = 1 if dilations is None else dilations
     return _convolve_2d(
         tf, DepthwiseConv, x, filter, strides, pad, data_format, dilations, dim_rounding_mode

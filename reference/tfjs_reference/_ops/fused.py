@@ -151,7 +151,7 @@ def depthwise_conv2d(
     filter: TensorLike,
     strides: int | Sequence[int],
     pad: Pad,
-    data_format: DataFormat = "NHWC",
+    data_format: DataFormat | None = "NHWC",
     dilations: int | Sequence[int] | None = (1, 1),
     dim_rounding_mode: RoundingMode | None = None,
     bias: TensorLike | None = None,

@@ -44,7 +44,7 @@ def _pair(
 
 
 def _smoothed(labels: Tensor, label_smoothing: float | None, classes: int) -> Tensor:
-    share = arguments.number(0 if label_smoothing is None else label_smoothing, "label_smoothing")
+    share = arguments.number_or_zero(label_smoothing, "label_smoothing")
     return labels * (1 - share) + share / max(classes, 1) if share > 0 else labels
 
 

@@ -150,10 +150,10 @@ def batch_norm4d(
 def local_response_normalization(
     tf: Ops,
     x: TensorLike,
-    depth_radius: int = 5,
-    bias: float = 1,
-    alpha: float = 1,
-    beta: float = 0.5,
+    depth_radius: int | None = 5,
+    bias: float | None = 1,
+    alpha: float | None = 1,
+    beta: float | None = 0.5,
 ) -> Tensor:
     """Divide by `(bias + alpha * s) ** beta`, where `s` sums the squares of nearby channels.
 
@@ -163,7 +163,8 @@ def local_response_normalization(
     x = tf.convert(x, "x", "float32")
     if x.rank not in (3, 4):
         raise TfjsError(f"x must have rank 3 or 4, got shape {list(x.shape)}")
+    radius = 0 if depth_radius is None else arguments.integer(depth_radius, "depth_radius")
     # Every negative radius sums nothing.
-    radius = max(min(arguments.integer(depth_radius, "depth_radius"), x.shape[-1]), -1)
-    numbers = map(arguments.number, (bias, alpha, beta), ("bias", "alpha", "beta"))
+    radius = max(min(radius, x.shape[-1]), -1)
+    numbers = map(arguments.number_or_zero, (bias, alpha, beta), ("bias", "alpha", "beta"))
     return tf.run(LocalResponse(x.shape, "float32", radius, *numbers), x)

@@ -32,7 +32,7 @@ def pad(tf: Ops, x: TensorLike, paddings: Paddings, constant_value: float = 0) -
     """
     x = tf.convert(x, "x", allowed=dtypes.REAL)
     shape, pairs = _padded(x, paddings)
-    given = 0 if constant_value is None else arguments.number(constant_value, "constant_value")
+    given = arguments.number_or_zero(constant_value, "constant_value")
     # tfjs starts from zeros and fills in only other values, so -0 pads with 0.
     value = element_bytes(given or 0, "constant_value", x.dtype)
     return tf.run(Pad(shape, x.dtype, pairs, value), x)

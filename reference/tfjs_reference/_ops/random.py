@@ -32,11 +32,6 @@ Seed: TypeAlias = float | str | None
 _NUMBERS: tuple[DType, ...] = ("float32", "int32")
 
 
-def _number(value: float | None, name: str) -> float:
-    """JavaScript's arithmetic takes null as 0."""
-    return 0.0 if value is None else arguments.number(value, name)
-
-
 def _seed_text(seed: Seed, *, zero_counts: bool = False) -> str | None:
     """Except in `random_uniform`, tfjs takes 0, NaN and "" as no seed."""
     if seed is None:
@@ -76,9 +71,9 @@ def random_uniform(
     >>> tf.random_uniform([3], seed=42)
     Tensor([0.6848635, 0.5463245, 0.8455933], dtype=float32)
     """
-    low = _number(minval, "minval")
+    low = arguments.number_or_zero(minval, "minval")
     layout = arguments.shape(shape), arguments.dtype(dtype, dtypes.REAL)
-    spec = Uniform(*layout, low, _number(maxval, "maxval") - low)
+    spec = Uniform(*layout, low, arguments.number_or_zero(maxval, "maxval") - low)
     return tf.run(spec, _generator(tf, _seed_text(seed, zero_counts=True)))
 
 
@@ -97,7 +92,12 @@ def _normal(
     tf: Ops, shape: Ints, mean: float, std_dev: float, dtype: DType | None, seed: Seed, cut: bool
 ) -> Tensor:
     layout = arguments.shape(shape), arguments.dtype(dtype, _NUMBERS)
-    spec = Normal(*layout, _number(mean, "mean"), _number(std_dev, "std_dev"), cut)
+    spec = Normal(
+        *layout,
+        arguments.number_or_zero(mean, "mean"),
+        arguments.number_or_zero(std_dev, "std_dev"),
+        cut,
+    )
     reach = 2 * spec.deviation
     if cut and 0 not in spec.shape and not spec.mean - reach <= spec.mean <= spec.mean + reach:
         raise TfjsError(f"no value is within two deviations of {std_dev} from a mean of {mean}")
@@ -164,7 +164,7 @@ def random_gamma(
     """
     layout = arguments.shape(shape), arguments.dtype(dtype, _NUMBERS)
     scale = 1.0 if beta is None else arguments.number(beta, "beta")
-    spec = Gamma(*layout, _number(alpha, "alpha"), scale)
+    spec = Gamma(*layout, arguments.number_or_zero(alpha, "alpha"), scale)
     text = _seed_text(seed)
     if text is None:
         return tf.run(spec, _fresh_state(tf, 2))
@@ -231,7 +231,7 @@ def dropout(
     Tensor([2, 4, 6, 0], dtype=float32)
     """
     x = tf.convert(x, "x", allowed=["float32"])
-    rate = _number(rate, "rate")
+    rate = arguments.number_or_zero(rate, "rate")
     if not 0 <= rate < 1:
         raise TfjsError(f"rate must be in [0, 1), got {rate}")
     if not rate:

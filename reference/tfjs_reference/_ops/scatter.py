@@ -173,7 +173,7 @@ def one_hot(
     dtype = arguments.dtype(dtype, dtypes.REAL, "int32")
 
     def level(value: float | None, name: str) -> bytes:
-        number = 0.0 if value is None else arguments.number(value, name)
+        number = arguments.number_or_zero(value, name)
         if dtype != "float32" and not number.is_integer():
             raise TfjsError(f"{name} {number} does not fit {dtype}; pass dtype='float32'")
         return element_bytes(bool(number) if dtype == "bool" else number, name, dtype)

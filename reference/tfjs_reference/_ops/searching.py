@@ -149,18 +149,18 @@ def dense_bincount(
 
 
 def search_sorted(
-    tf: Ops, sorted_sequence: TensorLike, values: TensorLike, side: str = "left"
+    tf: Ops, sorted_sequence: TensorLike, values: TensorLike, side: str | None = "left"
 ) -> Tensor:
     """Where each value would go in its row of `sorted_sequence`, on this `side` of equal ones.
 
-    As in tfjs, the result is always a matrix.
+    As in tfjs, the result is always a matrix, and a `side` of None means "right".
 
     >>> tf.search_sorted([1, 3, 3, 5], [3, 6], "right")
     Tensor([[3, 4]], dtype=int32)
     """
     sequence = tf.convert(sorted_sequence, "sorted_sequence", allowed=dtypes.REAL)
     values = tf.convert(values, "values", allowed=dtypes.REAL)
-    right = arguments.choice(side, "side", ("left", "right")) == "right"
+    right = arguments.choice(side, "side", ("left", "right", None)) != "left"
     if not all(x.rank and x.shape[-1] for x in (sequence, values)):
         raise TfjsError("sorted_sequence and values must each have a last axis that is not empty")
     rows = prod(values.shape[:-1])

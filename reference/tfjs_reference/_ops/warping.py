@@ -23,7 +23,7 @@ _METHODS: tuple[ResizeMethod, ...] = ("bilinear", "nearest")
 
 
 def _fill(tf: Ops, value: float | None, name: str) -> Tensor:
-    return tf.convert(0.0 if value is None else arguments.number(value, name), name)
+    return tf.convert(arguments.number_or_zero(value, name), name)
 
 
 def crop_and_resize(
