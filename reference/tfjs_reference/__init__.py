@@ -16,13 +16,15 @@ from ._core.variable import Variable
 from ._kernels.backend import ReferenceBackend as _Backend
 from ._ops.environment import ProfileInfo, TimingInfo, version_core
 from ._ops.gradients import ValueAndGrad, ValueAndGrads, VariableGrads
-from ._ops.layers import LayerCall, LayersModel
+from ._ops.layers import LayerCall, LayersModel, ModelLayer, SymbolicTensor
 from ._ops.lifetime import MemoryInfo
 from ._ops.loss_reduction import Reduction
 from ._ops.models import GraphModel, GraphNode, TensorInfo
 from ._ops.namespace import Ops as _Ops
 from ._ops.optimizers import NamedTensor, Optimizer
 from ._ops.pooling import MaximaAndIndexes
+from ._ops.ragged import GatheredRows, RaggedRanges
+from ._ops.ranking import ValuesAndIndices
 from ._ops.statistics import Moments
 
 _tf = _Ops(_Backend())
@@ -278,17 +280,21 @@ zeros_like = _tf.zeros_like
 
 __all__ = [
     "DType",
+    "GatheredRows",
     "GraphModel",
     "GraphNode",
     "LayerCall",
     "LayersModel",
     "MaximaAndIndexes",
     "MemoryInfo",
+    "ModelLayer",
     "Moments",
     "NamedTensor",
     "Optimizer",
     "ProfileInfo",
+    "RaggedRanges",
     "Reduction",
+    "SymbolicTensor",
     "Tensor",
     "TensorBuffer",
     "TensorInfo",
@@ -302,6 +308,7 @@ __all__ = [
     "TraceError",
     "ValueAndGrad",
     "ValueAndGrads",
+    "ValuesAndIndices",
     "Variable",
     "VariableGrads",
     "abs",

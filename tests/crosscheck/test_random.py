@@ -69,6 +69,7 @@ def test_util_refuses_what_it_cannot_do(tf):
     endless.append(endless)
     for call, arguments, cause in [
         (tf.util.flatten, [endless], "nested past the limit"),
+        (tf.util.decode_string, [b"a", "latin1"], "encoding must be one of 'utf-8'"),
         (tf.util.shuffle, [(1, 2)], "cannot shuffle"),
         (tf.util.shuffle_combo, [[1], [1, 2]], "as long"),
         (tf.util.assert_shapes_match, [[1], [2], "In f:"], r"In f: shapes \[1\] and \[2\] differ"),

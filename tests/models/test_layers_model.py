@@ -98,7 +98,7 @@ def test_execute_gives_inner_layers(tf):
 
 def test_summary(load):
     lines = []
-    load(DENSE, DENSE_WEIGHTS).summary(lines.append)
+    load(DENSE, DENSE_WEIGHTS).summary(print_fn=lines.append)
     assert lines == [
         "Model: model",
         "Layer  Class       Output shape  Params",
@@ -351,7 +351,7 @@ def test_damaged_json_is_refused_or_runs(tmp_path, rounds=4):
         (write_recorded(name, tmp_path) / "model.json").write_text(json.dumps(document))
         try:
             model = tfjs_wasm.load_model(tmp_path)
-            model.summary(len)
+            model.summary(print_fn=len)
             model.apply(recorded_inputs(name), training=chance.random() < 0.3)
             model.get_config()
         except tfjs_wasm.TfjsError:

@@ -15,13 +15,15 @@ from tfjs_reference._core.types import DType, TensorLike
 from tfjs_reference._core.variable import Variable
 from tfjs_reference._ops.environment import ProfileInfo, TimingInfo, version_core
 from tfjs_reference._ops.gradients import ValueAndGrad, ValueAndGrads, VariableGrads
-from tfjs_reference._ops.layers import LayerCall, LayersModel
+from tfjs_reference._ops.layers import LayerCall, LayersModel, ModelLayer, SymbolicTensor
 from tfjs_reference._ops.lifetime import MemoryInfo
 from tfjs_reference._ops.loss_reduction import Reduction
 from tfjs_reference._ops.models import GraphModel, GraphNode, TensorInfo
 from tfjs_reference._ops.namespace import Ops as _Ops
 from tfjs_reference._ops.optimizers import NamedTensor, Optimizer
 from tfjs_reference._ops.pooling import MaximaAndIndexes
+from tfjs_reference._ops.ragged import GatheredRows, RaggedRanges
+from tfjs_reference._ops.ranking import ValuesAndIndices
 from tfjs_reference._ops.statistics import Moments
 
 from ._runtime.backend import WasmBackend as _Backend
@@ -280,17 +282,21 @@ zeros_like = _tf.zeros_like
 
 __all__ = [
     "DType",
+    "GatheredRows",
     "GraphModel",
     "GraphNode",
     "LayerCall",
     "LayersModel",
     "MaximaAndIndexes",
     "MemoryInfo",
+    "ModelLayer",
     "Moments",
     "NamedTensor",
     "Optimizer",
     "ProfileInfo",
+    "RaggedRanges",
     "Reduction",
+    "SymbolicTensor",
     "Tensor",
     "TensorBuffer",
     "TensorInfo",
@@ -304,6 +310,7 @@ __all__ = [
     "TraceError",
     "ValueAndGrad",
     "ValueAndGrads",
+    "ValuesAndIndices",
     "Variable",
     "VariableGrads",
     "abs",

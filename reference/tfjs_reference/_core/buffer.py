@@ -32,11 +32,11 @@ class TensorBuffer:
         if self.dtype == "string":
             self.values = [value.decode(errors="surrogateescape") for value in values]
 
-    def set(self, value: Any, *index: int) -> None:
-        """Store `value` at `index`, which has one entry for each axis."""
+    def set(self, value: Any, *locs: int) -> None:
+        """Store `value` at `locs`, which has one entry for each axis."""
         if not self.rank:
             raise TfjsIndexError("as in tfjs, a buffer of rank 0 is set through values[0]")
-        position = self.loc_to_index(index)
+        position = self.loc_to_index(locs)
         if self.dtype == "string":
             self.values[position] = text_bytes(value, "value").decode(errors="surrogateescape")
         else:
@@ -46,9 +46,9 @@ class TensorBuffer:
         is_complex = isinstance(value, complex) and self.dtype == "complex64"
         return complex(value) if is_complex else arguments.number(value, "value")
 
-    def get(self, *index: int) -> Any:
-        """The value at `index`."""
-        value = self.values[self.loc_to_index(index)]
+    def get(self, *locs: int) -> Any:
+        """The value at `locs`."""
+        value = self.values[self.loc_to_index(locs)]
         return bool(value) if self.dtype == "bool" else value
 
     def loc_to_index(self, locs: Ints) -> int:

@@ -209,7 +209,7 @@ class Chained:
         filter: TensorLike,
         strides: int | Sequence[int],
         pad: Pad,
-        data_format: DataFormat = "NHWC",
+        data_format: DataFormat | None = "NHWC",
         dilations: int | Sequence[int] | None = (1, 1),
         dim_rounding_mode: RoundingMode | None = None,
     ) -> Tensor:
@@ -317,7 +317,7 @@ class Chained:
         """`is_nan` with this tensor as its first argument."""
         return self._tf.is_nan(self)
 
-    def leaky_relu(self, alpha: float = 0.2) -> Tensor:
+    def leaky_relu(self, alpha: float | None = 0.2) -> Tensor:
         """`leaky_relu` with this tensor as its first argument."""
         return self._tf.leaky_relu(self, alpha)
 
@@ -330,7 +330,11 @@ class Chained:
         return self._tf.less_equal(self, b)
 
     def local_response_normalization(
-        self, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5
+        self,
+        depth_radius: int | None = 5,
+        bias: float | None = 1,
+        alpha: float | None = 1,
+        beta: float | None = 0.5,
     ) -> Tensor:
         """`local_response_normalization` with this tensor as its first argument."""
         return self._tf.local_response_normalization(self, depth_radius, bias, alpha, beta)
@@ -609,7 +613,7 @@ class Chained:
         """`squeeze` with this tensor as its first argument."""
         return self._tf.squeeze(self, axis)
 
-    def step(self, alpha: float = 0.0) -> Tensor:
+    def step(self, alpha: float | None = 0.0) -> Tensor:
         """`step` with this tensor as its first argument."""
         return self._tf.step(self, alpha)
 

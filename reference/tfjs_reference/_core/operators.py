@@ -29,9 +29,9 @@ def _equality(name: str) -> Callable[[Any, Any], Any]:
     return lambda self, other: NotImplemented if other is None else compare(self, other)
 
 
-def _joined(first: Any, rest: Any) -> list[Any]:
+def _joined(first: Any, rest: Any, name: str) -> list[Any]:
     if isinstance(rest, int | float):
-        raise TfjsTypeError(f"x must be a tensor or a list of tensors, got {shown(rest)}")
+        raise TfjsTypeError(f"{name} must be a tensor or a list of tensors, got {shown(rest)}")
     return [first, *rest] if isinstance(rest, list | tuple) else [first, rest]
 
 
@@ -137,13 +137,13 @@ class Operators(Chained):
         """This tensor where `condition` holds, and `x` elsewhere."""
         return self._tf.where(condition, self, x)
 
-    def concat(self, x: Tensor | Sequence[TensorLike], axis: int = 0) -> Tensor:
+    def concat(self, tensors: Tensor | Sequence[TensorLike], axis: int = 0) -> Tensor:
         """Join this tensor and one or more others along an existing axis."""
-        return self._tf.concat(_joined(self, x), axis)
+        return self._tf.concat(_joined(self, tensors, "tensors"), axis)
 
     def stack(self, x: Tensor | Sequence[TensorLike], axis: int = 0) -> Tensor:
         """Join this tensor and one or more others along a new axis."""
-        return self._tf.stack(_joined(self, x), axis)
+        return self._tf.stack(_joined(self, x, "x"), axis)
 
     def variable(
         self, trainable: bool = True, name: str | None = None, dtype: DType | None = None

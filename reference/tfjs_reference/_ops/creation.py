@@ -191,7 +191,7 @@ def buffer(
 
 def variable(
     tf: Ops,
-    initial: TensorLike,
+    initial_value: TensorLike,
     trainable: bool | None = True,
     name: str | None = None,
     dtype: DType | None = None,
@@ -205,9 +205,10 @@ def variable(
     """
     if not isinstance(name, str | None):
         raise TfjsTypeError(f"name must be text, got {arguments.shown(name)}")
-    if isinstance(initial, Tensor):
-        tf.convert(initial, "initial", allowed=dtypes.ALL)
-    return Variable(_created(tf, initial, dtype), arguments.flag(trainable, "trainable"), name)
+    if isinstance(initial_value, Tensor):
+        tf.convert(initial_value, "initial_value", allowed=dtypes.ALL)
+    value = _created(tf, initial_value, dtype)
+    return Variable(value, arguments.flag(trainable, "trainable"), name)
 
 
 def clone(tf: Ops, x: TensorLike) -> Tensor:

@@ -6,14 +6,23 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .._core.errors import TfjsTypeError
-from .._models.layers.model import LayerCall, LayersModel
+from .._models.layers.model import LayerCall, LayersModel, SymbolicTensor
+from .._models.layers.views import ModelLayer
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from .namespace import Ops
 
-__all__ = ["example_model_path", "register_layer", "deregister_layer", "LayersModel", "LayerCall"]
+__all__ = [
+    "example_model_path",
+    "register_layer",
+    "deregister_layer",
+    "LayersModel",
+    "LayerCall",
+    "ModelLayer",
+    "SymbolicTensor",
+]
 
 
 def example_model_path(tf: Ops) -> Path:

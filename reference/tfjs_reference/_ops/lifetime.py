@@ -20,11 +20,16 @@ T = TypeVar("T")
 
 
 class MemoryInfo(NamedTuple):
-    """Counts of the live tensors, and of the distinct buffers behind them."""
+    """Counts of the live tensors, and of the distinct buffers behind them.
+
+    The counts are exact, so `unreliable` is false and there are no `reasons`.
+    """
 
     num_tensors: int
     num_data_buffers: int
     num_bytes: int
+    unreliable: bool = False
+    reasons: tuple[str, ...] = ()
 
 
 @overload

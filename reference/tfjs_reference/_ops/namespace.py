@@ -136,6 +136,8 @@ class Sparse(Namespace):
         self.sparse_reshape = bind(tf, _sparse.sparse_reshape)
         self.sparse_segment_sum = bind(tf, _sparse.sparse_segment_sum)
         self.sparse_segment_mean = bind(tf, _sparse.sparse_segment_mean)
+        self.FilledRows = _sparse.FilledRows
+        self.ReshapedIndices = _sparse.ReshapedIndices
 
 
 class Spectral(Namespace):
@@ -152,6 +154,8 @@ class String(Namespace):
         self.string_n_grams = bind(tf, _strings.string_n_grams)
         self.string_to_hash_bucket_fast = bind(tf, _strings.string_to_hash_bucket_fast)
         self.static_regex_replace = bind(tf, _strings.static_regex_replace)
+        self.SplitStrings = _strings.SplitStrings
+        self.NGrams = _strings.NGrams
 
 
 class Train(Namespace):

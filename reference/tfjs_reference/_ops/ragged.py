@@ -18,15 +18,25 @@ from .slicing import check_indices
 if TYPE_CHECKING:
     from .namespace import Ops
 
-__all__ = ["ragged_range", "ragged_gather", "ragged_tensor_to_tensor"]
+__all__ = [
+    "ragged_range",
+    "ragged_gather",
+    "ragged_tensor_to_tensor",
+    "RaggedRanges",
+    "GatheredRows",
+]
 
 
-class RaggedRange(NamedTuple):
+class RaggedRanges(NamedTuple):
+    """The result of `ragged_range`."""
+
     rt_nested_splits: Tensor
     rt_dense_values: Tensor
 
 
-class RaggedGather(NamedTuple):
+class GatheredRows(NamedTuple):
+    """The result of `ragged_gather`."""
+
     output_nested_splits: list[Tensor]
     output_dense_values: Tensor
 
@@ -56,7 +66,7 @@ def _int_tensors(tf: Ops, values: Sequence[TensorLike], name: str) -> list[Tenso
 
 def ragged_range(
     tf: Ops, starts: TensorLike, limits: TensorLike, deltas: TensorLike
-) -> RaggedRange:
+) -> RaggedRanges:
     """A row for each start, limit and delta, with that range. A scalar serves every row.
 
     >>> splits, values = tf.ragged_range([0, 5], [3, 7], 1)
@@ -75,7 +85,7 @@ def ragged_range(
         )
     splits = tf.run(RangeSplits((rows[0] + 1,), "int32"), starts, limits, deltas)
     spec = RangeValues((end_values(splits)[1],), starts.dtype)
-    return RaggedRange(splits, tf.run(spec, splits, starts, deltas))
+    return RaggedRanges(splits, tf.run(spec, splits, starts, deltas))
 
 
 def ragged_gather(
@@ -84,7 +94,7 @@ def ragged_gather(
     params_dense_values: TensorLike,
     indices: TensorLike,
     output_ragged_rank: int | None = None,
-) -> RaggedGather:
+) -> GatheredRows:
     """The rows of a ragged tensor that `indices` name. tfjs ignores `output_ragged_rank`.
 
     >>> (splits,), values = tf.ragged_gather([[0, 2, 2, 3]], [7, 8, 9], [2, 0], 1)
@@ -115,7 +125,7 @@ def ragged_gather(
         new_splits, rows = ragged_range(tf, starts, ends, one)
         nested.append(new_splits)
     gathered = tf.as_one_op("ragged_gather", tf.gather(values, rows), values)
-    return RaggedGather(nested if indices.rank else nested[1:], gathered)
+    return GatheredRows(nested if indices.rank else nested[1:], gathered)
 
 
 def _row_splits(tf: Ops, partition: Tensor, kind: str, rows: int) -> Tensor:

@@ -13,10 +13,12 @@ from .._specs.ranking import InTopK, TopK
 if TYPE_CHECKING:
     from .namespace import Ops
 
-__all__ = ["topk", "in_top_k"]
+__all__ = ["topk", "in_top_k", "ValuesAndIndices"]
 
 
 class ValuesAndIndices(NamedTuple):
+    """The result of `topk` and of `unique`."""
+
     values: Tensor
     indices: Tensor
 

@@ -18,20 +18,31 @@ if TYPE_CHECKING:
     from .namespace import Ops
 
 NAMESPACE = "sparse"
-__all__ = ["sparse_fill_empty_rows", "sparse_reshape", "sparse_segment_sum", "sparse_segment_mean"]
+__all__ = [
+    "sparse_fill_empty_rows",
+    "sparse_reshape",
+    "sparse_segment_sum",
+    "sparse_segment_mean",
+    "FilledRows",
+    "ReshapedIndices",
+]
 
 # JavaScript counts exactly up to here.
 _MAX_DENSE_SIZE = 2**53
 
 
 class FilledRows(NamedTuple):
+    """The result of `sparse.sparse_fill_empty_rows`."""
+
     output_indices: Tensor
     output_values: Tensor
     empty_row_indicator: Tensor
     reverse_index_map: Tensor
 
 
-class Reshaped(NamedTuple):
+class ReshapedIndices(NamedTuple):
+    """The result of `sparse.sparse_reshape`."""
+
     output_indices: Tensor
     output_shape: Tensor
 
@@ -75,7 +86,7 @@ def sparse_fill_empty_rows(
 
 def sparse_reshape(
     tf: Ops, input_indices: TensorLike, input_shape: TensorLike, new_shape: TensorLike
-) -> Reshaped:
+) -> ReshapedIndices:
     """The indices of the same entries under `new_shape`, in which one size may be -1.
 
     >>> indices, shape = tf.sparse.sparse_reshape([[0, 3], [1, 1]], [2, 4], [-1, 2])
@@ -95,7 +106,7 @@ def sparse_reshape(
     if prod(new) != size or not all(0 <= n <= MAX_DIMENSION for n in new):
         raise TfjsError(f"new_shape {list(asked)} does not fit input_shape {list(old)}")
     spec = Readdress((count, len(new)), "int32", old, count if old or new else 0, 1, new)
-    return Reshaped(tf.run(spec, indices), tf.from_values(new, [len(new)], "int32"))
+    return ReshapedIndices(tf.run(spec, indices), tf.from_values(new, [len(new)], "int32"))
 
 
 def _segments(

@@ -18,16 +18,27 @@ if TYPE_CHECKING:
     from .namespace import Ops
 
 NAMESPACE = "string"
-__all__ = ["string_split", "string_n_grams", "string_to_hash_bucket_fast", "static_regex_replace"]
+__all__ = [
+    "string_split",
+    "string_n_grams",
+    "string_to_hash_bucket_fast",
+    "static_regex_replace",
+    "SplitStrings",
+    "NGrams",
+]
 
 
 class SplitStrings(NamedTuple):
+    """The result of `string.string_split`."""
+
     indices: Tensor
     values: Tensor
     shape: Tensor
 
 
 class NGrams(NamedTuple):
+    """The result of `string.string_n_grams`."""
+
     n_grams: Tensor
     n_grams_splits: Tensor
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import copy
 import math
 import random
@@ -57,15 +58,15 @@ def compute_strides(tf: Ops, shape: Ints) -> list[int]:
     return list(strides_of(arguments.shape(shape))[:-1])
 
 
-def arrays_equal(tf: Ops, a: Sequence[Any] | None, b: Sequence[Any] | None) -> bool:
+def arrays_equal(tf: Ops, n1: Sequence[Any] | None, n2: Sequence[Any] | None) -> bool:
     """Whether two sequences hold equal items, even if one is a list and the other a tuple.
 
     >>> tf.util.arrays_equal(tf.zeros([2, 3]).shape, [2, 3])
     True
     """
-    if a is None or b is None:
-        return a is b
-    return list(arguments.items(a, "a")) == list(arguments.items(b, "b"))
+    if n1 is None or n2 is None:
+        return n1 is n2
+    return list(arguments.items(n1, "n1")) == list(arguments.items(n2, "n2"))
 
 
 def assert_shapes_match(
@@ -80,7 +81,7 @@ def assert_shapes_match(
         raise TfjsError(f"{error_message_prefix} shapes {shapes} differ".lstrip())
 
 
-def flatten(tf: Ops, values: Any) -> list[Any]:
+def flatten(tf: Ops, arr: Any) -> list[Any]:
     """The items of nested lists, in order. Rows may differ in length.
 
     >>> tf.util.flatten([[1, 2], [3, [4]]])
@@ -92,25 +93,25 @@ def flatten(tf: Ops, values: Any) -> list[Any]:
         if not arguments.is_list(value):
             flat.append(value)
         elif depth == MAX_RANK:
-            raise TfjsError(f"values are nested past the limit of {MAX_RANK}")
+            raise TfjsError(f"arr is nested past the limit of {MAX_RANK}")
         else:
             for item in (
-                value.array() if isinstance(value, Tensor) else arguments.items(value, "values")
+                value.array() if isinstance(value, Tensor) else arguments.items(value, "arr")
             ):
                 visit(item, depth + 1)
 
-    visit(values, 0)
+    visit(arr, 0)
     return flat
 
 
-def clamp(tf: Ops, low: float, x: float, high: float) -> float:
-    """`x`, but no less than `low` and no more than `high`.
+def clamp(tf: Ops, min: float, x: float, max: float) -> float:
+    """`x`, but no less than `min` and no more than `max`.
 
     >>> tf.util.clamp(0, 7, 5)
     5
     """
-    numbers = [arguments.number(value, "each argument") for value in (low, x, high)]
-    return math.nan if any(map(math.isnan, numbers)) else max(low, min(x, high))
+    numbers = [arguments.number(value, "each argument") for value in (min, x, max)]
+    return math.nan if any(map(math.isnan, numbers)) else builtins.max(min, builtins.min(x, max))
 
 
 def dist_squared(tf: Ops, a: Sequence[float], b: Sequence[float]) -> float:
@@ -178,22 +179,30 @@ def create_shuffled_indices(tf: Ops, n: int) -> list[int]:
     return random.sample(range(count), count)
 
 
-def encode_string(tf: Ops, s: str) -> bytes:
-    r"""Text as UTF-8.
+def _check_encoding(encoding: str | None) -> None:
+    arguments.choice(encoding, "encoding", ("utf-8", "utf8", None))
+
+
+def encode_string(tf: Ops, s: str, encoding: str | None = "utf-8") -> bytes:
+    r"""Text as UTF-8, the only `encoding`.
 
     >>> tf.util.encode_string("é")
     b'\xc3\xa9'
     """
+    _check_encoding(encoding)
     return text_bytes(s, "s")
 
 
-def decode_string(tf: Ops, data: bytes) -> str:
+def decode_string(tf: Ops, bytes: bytes, encoding: str | None = "utf-8") -> str:
     r"""UTF-8 as text. A byte order mark goes, and what is not UTF-8 becomes U+FFFD.
+
+    For another `encoding`, use Python's own `bytes.decode`.
 
     >>> tf.util.decode_string(b"\xc3\xa9")
     'é'
     """
-    return text_bytes(data, "data").decode("utf-8-sig", "replace")
+    _check_encoding(encoding)
+    return text_bytes(bytes, "bytes").decode("utf-8-sig", "replace")
 
 
 def now(tf: Ops) -> float:

@@ -27,7 +27,7 @@ _KEPT_FROM_THE_FILE = ("modelTopology", "userDefinedMetadata", "trainingConfig")
 _PICKLE_VERSION = 1
 
 
-class Port(NamedTuple):
+class SymbolicTensor(NamedTuple):
     """An input or output of a layers model. As in tfjs, None is any size."""
 
     name: str
@@ -74,16 +74,18 @@ class LayersModel(ModelLayer):
         self.reset_states()
 
     @property
-    def inputs(self) -> list[Port]:
+    def inputs(self) -> list[SymbolicTensor]:
         """The name, shape and dtype of each input. An unknown size is None."""
-        return [Port(name, shape or (), dtype) for name, shape, dtype in self._network.inputs]
+        return [
+            SymbolicTensor(name, shape or (), dtype) for name, shape, dtype in self._network.inputs
+        ]
 
     @property
-    def outputs(self) -> list[Port]:
+    def outputs(self) -> list[SymbolicTensor]:
         """The name, shape and dtype of each output, which is named after its layer."""
         network = self._network
         return [
-            Port(network.output_name(source), network.shape_of(source), "float32")
+            SymbolicTensor(network.output_name(source), network.shape_of(source), "float32")
             for source in network.outputs
         ]
 
@@ -154,7 +156,7 @@ class LayersModel(ModelLayer):
                 self._tf.zeros(shape) for layer in self._stateful for shape in layer.state_shapes
             ]
 
-    def summary(self, print_fn: Callable[[str], object] = print) -> None:
+    def summary(self, *, print_fn: Callable[[str], object] = print) -> None:
         """Print a table of the layers, one line at a time."""
         for line in summary_lines(self, self._network):
             print_fn(line)
