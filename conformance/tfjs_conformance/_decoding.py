@@ -59,11 +59,7 @@ def from_line(line: bytes) -> dict[str, Any]:
         raise ValueError(f'JSON has no {name}; write "nan", "inf" or "-inf" among values')
 
     try:
-        text = line.decode("utf-8-sig")
-        document = json.loads(
-            text,
-            parse_constant=refuse_constant,
-        )
+        document = json.loads(line.decode("utf-8-sig"), parse_constant=refuse_constant)
         if not isinstance(document, dict):
             raise ValueError(f"found {document!r:.80}")
         _check_nesting(document)

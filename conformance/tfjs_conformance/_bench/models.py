@@ -8,8 +8,7 @@ from pathlib import Path
 
 import tfjs_wasm
 from tfjs_reference._models.artifacts import read_artifacts
-from tfjs_wasm._cli.inputs import made_up_inputs, preparation_from
-from tfjs_wasm._cli.metadata import read_metadata
+from tfjs_wasm._cli.inputs import given_or_made_up
 from tfjs_wasm._cli.ports import input_ports
 
 from .._model.runs import stage
@@ -21,7 +20,7 @@ def model_benchmark(source: str, options: argparse.Namespace, scratch: Path) -> 
     """A run on seeded random inputs. The copy that every runner loads is kept in `scratch`."""
     artifacts = read_artifacts(source)
     ports = input_ports(tfjs_wasm.load_model(source))
-    inputs = made_up_inputs(ports, preparation_from(options, read_metadata(artifacts)))
+    inputs = given_or_made_up([], ports, artifacts, options)
     path = stage(artifacts, Path(tempfile.mkdtemp(dir=scratch)))
     args = [str(path), [to_value(inputs[port.name]) for port in ports]]
     return Benchmark("models", f"load_model/{source}", args, mode="model")

@@ -24,12 +24,6 @@ def seconds(text: str) -> float:
     return min(value, 1e6)  # The longest wait that every platform's locks can take.
 
 
-def count(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError(f"must be at least 1, got {text}")
-    return int(text)
-
-
 def add_selection_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--op",

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tfjs_wasm._cli.options import add_input_options
+from tfjs_wasm._cli.options import add_input_options, positive
 
 from .._errors import ConformanceError
 from .._selection import select
@@ -33,7 +33,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
     parser.add_argument("--list", action="store_true", help="only name the benchmarks")
     parser.add_argument(
         "--threads",
-        type=_options.count,
+        type=positive,
         nargs="+",
         action="extend",
         metavar="N",
@@ -49,7 +49,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
     )
     parser.add_argument(
         "--rounds",
-        type=_options.count,
+        type=positive,
         default=5,
         metavar="N",
         help="how many turns each gets; the best counts (default: %(default)s)",

@@ -11,6 +11,8 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
+from tfjs_wasm._cli.options import positive
+
 from .._case import Case
 from .._casefile import write_cases
 from .._encoding import encode, to_line
@@ -34,7 +36,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
     )
     parser.add_argument(
         "--findings",
-        type=_options.count,
+        type=positive,
         default=8,
         metavar="N",
         help="the most kinds of disagreement to shrink for one op (default: %(default)s)",

@@ -6,7 +6,7 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from tfjs_wasm._cli.options import add_input_options
+from tfjs_wasm._cli.options import add_input_options, positive
 
 from .._model.error import DEFAULT_TOLERANCE
 from . import _options
@@ -41,7 +41,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
     )
     parser.add_argument(
         "--show",
-        type=_options.count,
+        type=positive,
         default=5,
         metavar="N",
         help="how many divergences to print and save (default: %(default)s)",

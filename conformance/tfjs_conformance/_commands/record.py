@@ -6,6 +6,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from tfjs_wasm._cli.options import positive
+
 from .._casefile import write_cases
 from .._corpus import CORPUS_SUFFIX, load_corpus
 from .._errors import ConformanceError
@@ -38,7 +40,7 @@ def add_parser(subparsers: _options.Subparsers) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: %(default)s")
     parser.add_argument(
         "--cases",
-        type=_options.count,
+        type=positive,
         default=24,
         metavar="N",
         help="how many to draw for each op (default: %(default)s)",

@@ -13,7 +13,6 @@ import tfjs_wasm
 from tfjs_reference import TfjsError
 from tfjs_reference._models.artifacts import Artifacts, read_artifacts
 from tfjs_wasm._cli import inputs as input_files
-from tfjs_wasm._cli.metadata import read_metadata
 from tfjs_wasm._cli.ports import Model, input_ports
 
 from .._errors import ConformanceError
@@ -95,19 +94,13 @@ def _read_inputs(
     options: argparse.Namespace, artifacts: Artifacts, model: Model, is_file: bool, report: Report
 ) -> list[TensorData]:
     ports = input_ports(model)
-    preparation = input_files.preparation_from(options, read_metadata(artifacts))
     # Activations mean nothing without the very input that gave them.
     paths = options.inputs or [Path(options.against)] * is_file
-    if len(paths) not in (0, 1, len(ports)):
-        raise ConformanceError(f"the model takes {len(ports)} inputs, got {len(paths)} files")
     if is_file and not options.inputs:
         names = _read_activations(paths[0])
         if missing := [port.key for port in ports if not names.keys() & {port.key, port.name}]:
             raise ConformanceError(f"give the INPUT, or add {missing} to {paths[0]}")
-    if paths:
-        values = input_files.read_inputs(paths, ports, preparation)
-    else:
-        values = input_files.made_up_inputs(ports, preparation)
+    values = input_files.given_or_made_up(paths, ports, artifacts, options)
     report.facts["input"] = ", ".join(map(str, paths)) or "seeded random numbers"
     return [to_value(values[port.name]) for port in ports]
 

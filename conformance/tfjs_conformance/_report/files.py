@@ -8,8 +8,9 @@ from collections import defaultdict
 from dataclasses import asdict
 from xml.etree import ElementTree
 
+from tfjs_wasm._cli.terminal import printable
+
 from .report import Finding, Report
-from .terminal import printable
 
 
 def as_json(report: Report) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -13,16 +12,12 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from tfjs_wasm._cli.terminal import printable
+
 from .report import Finding, Report, Tally
 
 _LONGEST_LINE = 2000
 _CUT = " ... (cut here; --html and --json hold it whole)"
-
-
-def printable(text: str) -> str:
-    """Spell out control characters, which terminals obey and XML forbids."""
-    unsafe = "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
-    return re.sub(unsafe, lambda match: ascii(match[0])[1:-1], text)
 
 
 def _cell(tally: Tally) -> Text:

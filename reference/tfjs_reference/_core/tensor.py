@@ -197,6 +197,11 @@ class Tensor(Operators):
         return int(self._tf.convert(self, "an index", "int32").item())
 
 
+def as_float(x: Tensor) -> Tensor:
+    """`to_float`, without the cost of an op if there is nothing to do."""
+    return x if x._layout[1] == "float32" else x.to_float()
+
+
 def _unpickle(tf: Any, data: Any, shape: Shape, dtype: DType) -> Any:
     """Stored pickles name this function, so it keeps its name and module."""
     return (tf.from_values if dtype == "string" else tf.from_bytes)(data, shape, dtype)

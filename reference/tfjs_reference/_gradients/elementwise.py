@@ -8,10 +8,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .._core.spec import Composite
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._kernels.scalar import SELU_SCALE, SELU_SCALED_ALPHA
 from .._specs.elementwise import Elementwise
-from .registry import Applied, Gradients, floats, gradient, summed_to
+from .registry import Applied, Gradients, gradient, summed_to
 
 if TYPE_CHECKING:
     from .._ops.namespace import Ops
@@ -101,12 +101,12 @@ FLAT = ("ceil", "floor", "round", "sign", "step", "is_finite", "is_inf", "is_nan
 
 @gradient(Elementwise, *UNARY)
 def unary(tf: Ops, op: Applied[Elementwise]) -> Gradients:
-    return [UNARY[op.spec.rule](op.dy, floats(op.x), floats(op.y), *op.spec.params)]
+    return [UNARY[op.spec.rule](op.dy, as_float(op.x), as_float(op.y), *op.spec.params)]
 
 
 @gradient(Elementwise, *BINARY)
 def binary(tf: Ops, op: Applied[Elementwise]) -> Gradients:
-    a, b = map(floats, op.inputs)
+    a, b = map(as_float, op.inputs)
 
     def side(i: int) -> Tensor:
         return summed_to(BINARY[op.spec.rule][i](op.dy, a, b, op.y), op.inputs[i].shape)

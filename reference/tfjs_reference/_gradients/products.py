@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import prod
 from typing import TYPE_CHECKING
 
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._specs.convolution import (
     Conv,
     ConvBackpropFilter,
@@ -16,7 +16,7 @@ from .._specs.convolution import (
     DepthwiseConv,
 )
 from .._specs.matmul import MatMul
-from .registry import Applied, Gradients, floats, gradient
+from .registry import Applied, Gradients, gradient
 
 if TYPE_CHECKING:
     from .._ops.namespace import Ops
@@ -33,7 +33,7 @@ def _summed_over_repeats(stack: Tensor, operand: Tensor) -> Tensor:
 
 @gradient(MatMul)
 def mat_mul(tf: Ops, op: Applied[MatMul]) -> Gradients:
-    (a, b), dy = map(floats, op.inputs), op.dy
+    (a, b), dy = map(as_float, op.inputs), op.dy
     flip_a, flip_b = op.spec.transpose_a, op.spec.transpose_b
 
     def of_a() -> Tensor:
@@ -64,7 +64,7 @@ def _register(
         kind: type[Convolution], op: Applied[Convolution], of: Tensor, first: Tensor, second: Tensor
     ) -> Tensor:
         spec = kind(of.shape, "float32", op.spec.strides, op.spec.dilations, op.spec.paddings)
-        return of._tf.run(spec, floats(first), floats(second))
+        return of._tf.run(spec, as_float(first), as_float(second))
 
     @gradient(forward)
     def convolution(tf: Ops, op: Applied[Convolution]) -> Gradients:

@@ -6,12 +6,12 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from .._core.spec import Composite
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._ops.reduction import reduced_shape
 from .._specs.movement import Tile
 from .._specs.reduction import ArgReduce, Cumulative, Reduce, Softmax
 from .movement import inverse
-from .registry import Applied, Gradients, floats, gradient, reshaped
+from .registry import Applied, Gradients, gradient, reshaped
 
 if TYPE_CHECKING:
     from .._ops.namespace import Ops
@@ -65,7 +65,7 @@ def product(tf: Ops, op: Applied[Reduce]) -> Gradients:
     if not op.x.size:
         return [tf.zeros(op.x.shape)]
     order = sorted(range(op.x.rank), key=op.spec.axes.__contains__)
-    moved = floats(op.x).transpose(order)
+    moved = as_float(op.x).transpose(order)
     others = _product_of_others(tf, moved.as2d(-1, _count(op))).reshape(moved.shape)
     return [_kept(op, op.dy) * others.transpose(inverse(order))]
 
@@ -93,7 +93,7 @@ def log_softmax(tf: Ops, op: Applied[Composite]) -> Gradients:
 
 @gradient(Composite, "softmax_cross_entropy")
 def softmax_cross_entropy(tf: Ops, op: Applied[Composite]) -> Gradients:
-    labels, logits = map(floats, op.inputs)
+    labels, logits = map(as_float, op.inputs)
     dy = reshaped(op.dy, (*op.dy.shape, 1))
     return [
         lambda: -dy * tf.log_softmax(logits),

@@ -68,10 +68,6 @@ def gradient(spec: type[S], *rules: str) -> Callable[[Rule[S]], Rule[S]]:
     return register
 
 
-def floats(x: Tensor) -> Tensor:
-    return x if x.dtype == "float32" else x.to_float()
-
-
 def reshaped(dy: Tensor, shape: Shape) -> Tensor:
     """`reshape` without its checks, for a shape that is known to fit."""
     return dy if dy.shape == shape else dy._tf.run(Reshape(shape, dy.dtype), dy)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +13,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from .._core import limits
 from .._core.errors import TfjsError, TfjsFileNotFoundError, TfjsTypeError
+from .contents import parse_json
 from .stores import FolderStore, Store, WebStore, ZipStore, memory_for, open_zip
 
 Source = str | os.PathLike[str]
@@ -82,38 +82,6 @@ def _locating(source: Source) -> Iterator[Path | SplitResult]:
         raise
     except (OSError, ValueError) as error:
         raise TfjsError(f"cannot read {text}: {error}") from None
-
-
-def refuse_stand_in(head: bytes, name: str) -> None:
-    """Refuse the two things that a failed download leaves in place of a file."""
-    start = head[:256].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
-    if start.startswith(b"version https://git-lfs"):
-        raise TfjsError(f"{name} is a Git LFS pointer, not the file itself: run `git lfs pull`")
-    if start.startswith((b"<!doctype html", b"<html", b"<head>", b"<?xml ")):
-        raise TfjsError(f"{name} is an HTML or XML page, not the file itself: download it again")
-
-
-def parse_json(data: bytes, name: str) -> Any:
-    """Parse a JSON file, within the limit on nesting."""
-    refuse_stand_in(data, name)
-    too_deep = f"{name} is nested deeper than the limit of {limits.MAX_JSON_DEPTH} levels"
-    try:
-        document = json.loads(data)
-    except RecursionError:
-        raise TfjsError(too_deep) from None
-    except ValueError as error:
-        raise TfjsError(f"{name} is not valid JSON: {error}") from None
-    level = [document] if isinstance(document, (dict, list)) else []
-    for _ in range(limits.MAX_JSON_DEPTH):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) is dict or type(child) is list
-        ]
-        if not level:
-            return document
-    raise TfjsError(too_deep)
 
 
 def _kind_of(document: Any) -> Kind | None:

@@ -12,7 +12,8 @@ from .._core import limits
 from .._core.errors import TfjsError
 from .._core.spec import Spec
 from .._specs.quantization import DecodeHalves, Dequantize
-from .artifacts import Artifacts, refuse_stand_in
+from .artifacts import Artifacts
+from .contents import refuse_stand_in
 from .manifest import Quantization, WeightEntry, WeightGroup, parse_manifest
 from .stores import Store, contained, memory_for, read_up_to
 

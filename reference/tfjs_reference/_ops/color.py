@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from .._core import arguments, dtypes
 from .._core.errors import TfjsError
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import TensorLike
 from .._specs.color import Grayscale, Otsu
 
@@ -26,7 +26,7 @@ def _check_channels(image: Tensor, *counts: int) -> None:
 
 
 def _gray(tf: Ops, image: Tensor, *, stepwise: bool) -> Tensor:
-    floats = image if image.dtype == "float32" else tf.cast(image, "float32")
+    floats = as_float(image)
     return tf.run(Grayscale((*image.shape[:-1], 1), "float32", stepwise), floats)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from .._core import arguments, dtypes
 from .._core.errors import TfjsError
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import Shape, TensorLike
 from .._core.windows import Pad, RoundingMode, check_strides_or_dilations, per_axis, place_windows
 from .._specs.convolution import Conv, ConvBackpropInput, DepthwiseConv
@@ -249,7 +249,7 @@ def _transpose(
     if dy.shape != needed:
         # tfjs ignores the excess.
         dy = tf.slice(dy, [0] * dy.rank, needed)
-    dy, filter = (t if t.dtype == "float32" else t.to_float() for t in (dy, filter))
+    dy, filter = as_float(dy), as_float(filter)
     spec = ConvBackpropInput(shape, "float32", strides, ones, windows.paddings)
     return batched_like(tf, tf.run(spec, dy, filter), x)
 

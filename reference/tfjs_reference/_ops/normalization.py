@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .._core import arguments, dtypes
 from .._core.errors import TfjsError
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import Shape, TensorLike
 from .._specs.normalization import BatchNorm, LocalResponse
 
@@ -25,8 +25,7 @@ __all__ = [
 
 def _repeated(tf: Ops, values: Tensor, shape: Shape) -> Tensor:
     """Fill `shape` with the flat values, over and over."""
-    if values.dtype != "float32":
-        values = tf.cast(values, "float32")
+    values = as_float(values)
     if values.shape == shape:
         return values
     size = math.prod(shape)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from .._core import alea, arguments, dtypes
 from .._core.errors import TfjsError, TfjsTypeError
 from .._core.shapes import Layout
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import DType, Ints, TensorLike
 from .._specs.random import Gamma, Multinomial, Normal, Uniform
 
@@ -190,7 +190,7 @@ def multinomial(
             f"logits must have rank 1 or 2 and two values or more, got shape {list(logits.shape)}"
         )
     shape = (*logits.shape[:-1], arguments.integer(num_samples, "num_samples", 0))
-    probabilities = logits if logits.dtype == "float32" else tf.cast(logits, "float32")
+    probabilities = as_float(logits)
     if not arguments.flag(normalized, "normalized"):
         probabilities = tf.softmax(probabilities)
     return tf.run(Multinomial(shape, "int32"), _generator(tf, _seed_text(seed)), probabilities)

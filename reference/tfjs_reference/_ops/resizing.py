@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from .._core import arguments, dtypes
 from .._core.errors import TfjsError
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import Ints, TensorLike
 from .._specs.resizing import Resize, ResizeMethod
 from .batching import batched, batched_like
@@ -50,7 +50,7 @@ def resize_bilinear(
     Tensor([[[0], [1], [3], [4]]], dtype=float32)
     """
     images = tf.convert(images, "images", allowed=dtypes.REAL)
-    floats = images if images.dtype == "float32" else tf.cast(images, "float32")
+    floats = as_float(images)
     return _resize(tf, "bilinear", floats, size, align_corners, half_pixel_centers)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .._core import arguments, dtypes
 from .._core.shapes import broadcast
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import DType, TensorLike
 from .._specs.elementwise import Elementwise
 
@@ -73,7 +73,7 @@ def float_rule(
 ) -> Tensor:
     """Apply a rule to `x` cast to float32."""
     x = tf.convert(x, "x", allowed=dtypes.REAL)
-    floats = x if x.dtype == "float32" else cast(tf, x, "float32")
+    floats = as_float(x)
     return elementwise(tf, rule, result, floats, params=params)
 
 

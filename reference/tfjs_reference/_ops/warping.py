@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from .._core import arguments, dtypes
 from .._core.errors import TfjsError
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import Ints, TensorLike
 from .._specs.resizing import ResizeMethod
 from .._specs.warping import FILL_MODES, CropAndResize, Rotate, Transform
@@ -54,7 +54,7 @@ def crop_and_resize(
         )
     shape = (box_ind.size, *arguments.integers(crop_size, "crop_size", 1, 2), image.shape[3])
     spec = CropAndResize(shape, "float32", arguments.choice(method, "method", _METHODS))
-    floats = image if image.dtype == "float32" else tf.cast(image, "float32")
+    floats = as_float(image)
     outside = _fill(tf, extrapolation_value, "extrapolation_value")
     return tf.run(spec, floats, boxes, box_ind, outside)
 

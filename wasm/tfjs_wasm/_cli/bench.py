@@ -14,7 +14,6 @@ from typing import Any
 import tfjs_wasm as tf
 from tfjs_reference._models.artifacts import read_artifacts
 from tfjs_wasm._cli import inputs
-from tfjs_wasm._cli.metadata import read_metadata
 from tfjs_wasm._cli.options import add_input_options, positive
 from tfjs_wasm._cli.ports import compute, input_ports
 from tfjs_wasm._cli.terminal import print_table, say, shown_shape
@@ -51,15 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.threads:
         tf.set_threads_count(options.threads)
-    preparation = inputs.preparation_from(options, read_metadata(read_artifacts(options.model)))
+    artifacts = read_artifacts(options.model)
     model = tf.load_model(options.model)
-    ports = input_ports(model)
-    if len(options.inputs) not in (0, 1, len(ports)):
-        raise tf.TfjsError(f"the model takes {len(ports)} inputs, got {len(options.inputs)} files")
-    if options.inputs:
-        values = inputs.read_inputs(options.inputs, ports, preparation)
-    else:
-        values = inputs.made_up_inputs(ports, preparation)
+    values = inputs.given_or_made_up(options.inputs, input_ports(model), artifacts, options)
     report = _measure(lambda: compute(model, values, options.node), options.runs)
     if options.json:
         print(json.dumps(report))

@@ -16,8 +16,9 @@ import tfjs_wasm as tf
 from tfjs_reference._core import limits
 from tfjs_reference._core.errors import TfjsError, TfjsFileNotFoundError
 from tfjs_reference._core.tensor import Tensor
-from tfjs_reference._models.artifacts import parse_json
-from tfjs_wasm._cli.metadata import Metadata
+from tfjs_reference._models.artifacts import Artifacts
+from tfjs_reference._models.contents import parse_json
+from tfjs_wasm._cli.metadata import Metadata, read_metadata
 from tfjs_wasm._cli.pictures import PICTURE_SUFFIXES, Preparation, read_picture
 from tfjs_wasm._cli.ports import Port
 from tfjs_wasm._cli.terminal import shown_shape
@@ -32,10 +33,20 @@ def preparation_from(options: argparse.Namespace, metadata: Metadata) -> Prepara
     return Preparation(size, value_range, options.nearest, metadata.teachable_machine)
 
 
+def given_or_made_up(
+    paths: Sequence[Path], ports: Sequence[Port], artifacts: Artifacts, options: argparse.Namespace
+) -> dict[str, Tensor]:
+    """The inputs of one run, which are random if there are no `paths`."""
+    preparation = preparation_from(options, read_metadata(artifacts))
+    return read_inputs(paths, ports, preparation) if paths else _made_up(ports, preparation)
+
+
 def read_inputs(
     paths: Sequence[Path], ports: Sequence[Port], preparation: Preparation
 ) -> dict[str, Tensor]:
     """The inputs of one run: from one file that has them all, or from one file for each."""
+    if len(paths) not in (1, len(ports)):
+        raise TfjsError(f"the model takes {len(ports)} inputs, got {len(paths)} files")
     shares = [ports] if len(paths) == 1 else [[port] for port in ports]
     inputs: dict[str, Tensor] = {}
     for path, share in zip(paths, shares, strict=True):
@@ -46,7 +57,7 @@ def read_inputs(
     return inputs
 
 
-def made_up_inputs(ports: Sequence[Port], preparation: Preparation) -> dict[str, Tensor]:
+def _made_up(ports: Sequence[Port], preparation: Preparation) -> dict[str, Tensor]:
     """Seeded random inputs, with one sample if the number is open."""
     random = np.random.default_rng(0)
     inputs = {}

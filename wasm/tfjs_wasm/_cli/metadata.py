@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from tfjs_reference._models.artifacts import Artifacts, parse_json
+from tfjs_reference._models.artifacts import Artifacts
+from tfjs_reference._models.contents import parse_json
 
 
 class Metadata(NamedTuple):

@@ -6,12 +6,13 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from ..._core import arguments
 from ..._core.errors import TfjsError
-from .base import Run, SimpleLayer, as_float, resolve_axis, unrecorded
+from ..._core.tensor import Tensor, as_float
+from .base import Run, SimpleLayer, unrecorded
 from .options import Options, Shape, snake_case
 
 if TYPE_CHECKING:
-    from ..._core.tensor import Tensor
     from ..._ops.namespace import Ops
 
 _MASKED_LOGIT = -1e9
@@ -184,7 +185,7 @@ class Softmax(_UnmaskedInTfjs):
         self.axes = options.integers("axis", -1 if options.keras3 else 1)
 
     def output_shape(self, shape: Shape) -> Shape:
-        axes = [resolve_axis(axis, len(shape)) for axis in self.axes]
+        axes = [arguments.axis(axis, len(shape)) for axis in self.axes]
         if len(axes) == 1 and axes != [len(shape) - 1]:
             self.options.tfjs_refuses("Softmax along an axis other than the last")
         return shape
@@ -193,7 +194,7 @@ class Softmax(_UnmaskedInTfjs):
         tf, mask = run.tf, run.mask
         # The mask is lined up from the last axis. Where that cannot be done, tfjs fails.
         if mask is not None and _broadcasts(mask.shape, x.shape):
-            x = tf.add(x, tf.mul(tf.sub(1, as_float(tf, mask)), _MASKED_LOGIT))
+            x = tf.add(x, tf.mul(tf.sub(1, as_float(mask)), _MASKED_LOGIT))
         if self.axes in ([-1], [x.rank - 1]):
             return tf.softmax(x)
         return tf.exp(tf.sub(x, tf.log_sum_exp(x, self.axes, True)))
@@ -201,7 +202,7 @@ class Softmax(_UnmaskedInTfjs):
 
 def _above(tf: Ops, x: Tensor, threshold: float) -> Tensor:
     with unrecorded(tf):
-        is_above = as_float(tf, tf.greater(x, threshold))
+        is_above = as_float(tf.greater(x, threshold))
     return tf.mul(x, is_above)
 
 

@@ -174,19 +174,9 @@ class SimpleLayer(Layer):
             raise TfjsError(f"{self.class_name} needs an input of rank {rank}, got {list(shape)}")
 
 
-def resolve_axis(axis: int, rank: int) -> int:
-    if not -rank <= axis < rank:
-        raise TfjsError(f"axis {axis} is out of range for an input of rank {rank}")
-    return axis % rank
-
-
 def unrecorded(tf: Ops) -> AbstractContextManager[None]:
     """Hide comparisons from tapes: having no gradient, they would stop earlier layers learning."""
     return tf.watching((), tf.thread.tracer)
-
-
-def as_float(tf: Ops, x: Tensor) -> Tensor:
-    return x if x.dtype == "float32" else tf.cast(x, "float32")
 
 
 def pad_rank(tf: Ops, x: Tensor, rank: int) -> Tensor:

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 from ..._core.errors import TfjsError
+from ..._core.tensor import Tensor, as_float
 from .activations import read_activation
-from .base import Run, SimpleLayer, as_float, pad_rank, unrecorded
+from .base import Run, SimpleLayer, pad_rank, unrecorded
 from .options import Options, Shape
 from .windows import to_channels_last
-
-if TYPE_CHECKING:
-    from ..._core.tensor import Tensor
 
 
 class Dense(SimpleLayer):
@@ -67,7 +64,7 @@ class Masking(SimpleLayer):
 
     def apply(self, run: Run, x: Tensor) -> Tensor:
         tf = run.tf
-        return tf.mul(x, as_float(tf, pad_rank(tf, self.output_mask(run, [x]), x.rank)))
+        return tf.mul(x, as_float(pad_rank(tf, self.output_mask(run, [x]), x.rank)))
 
     def output_mask(self, run: Run, inputs: list[Tensor]) -> Tensor:
         tf = run.tf

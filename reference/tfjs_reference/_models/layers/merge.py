@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
+from ..._core import arguments
 from ..._core.errors import TfjsError
-from .base import Layer, Run, pad_rank, resolve_axis
+from .base import Layer, Run, pad_rank
 from .options import Options, Shape
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ class Concatenate(_Merge):
         self.check_count(shapes)
         if len(set(map(len, shapes))) > 1:
             raise _mismatch(shapes)
-        axis = resolve_axis(self.axis, len(shapes[0]))
+        axis = arguments.axis(self.axis, len(shapes[0]))
         if self.options.keras3 and self.axis < -1:
             self.options.values["axis"] = axis
         merged: list[int | None] = []
@@ -164,7 +165,7 @@ class Dot(_Merge):
         return [tf.squeeze(product, [1 if x.rank == 2 else 2])]
 
     def _axes(self, ranks: list[int]) -> list[int]:
-        return [resolve_axis(axis, rank) for axis, rank in zip(self.axes, ranks, strict=True)]
+        return [arguments.axis(axis, rank) for axis, rank in zip(self.axes, ranks, strict=True)]
 
 
 def _widened(shape: Shape, rank: int) -> Any:

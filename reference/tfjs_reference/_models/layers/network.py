@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..._core import limits
 from ..._core.errors import TfjsError
-from .base import Layer, Run, as_float
+from ..._core.tensor import Tensor, as_float
+from .base import Layer, Run
 from .inputs import Input, check_inputs, declared_input
 from .options import Options, Shape, blaming
 from .topology import MODEL_CLASSES, read_topology
 
 if TYPE_CHECKING:
-    from ..._core.tensor import Tensor
     from ..._ops.namespace import Ops
 
 # A slot and one of its outputs. The inputs take the first slots, and each step has one after them.
@@ -190,7 +190,7 @@ class Network(Layer):
         """In tfjs, whatever one layer hands to the next is float32."""
         x = values[source[0]][source[1]]
         kept = layer.keeps_dtype and (source[0] < len(self.inputs) or x.dtype == "string")
-        return x if kept else as_float(run.tf, x)
+        return x if kept else as_float(x)
 
     def step_at(self, slot: int) -> Step | None:
         return self.steps[slot - len(self.inputs)] if slot >= len(self.inputs) else None

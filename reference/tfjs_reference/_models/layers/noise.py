@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from .base import Run, SimpleLayer, as_float
+from ..._core.tensor import Tensor, as_float
+from .base import Run, SimpleLayer
 from .options import Options
 
 if TYPE_CHECKING:
-    from ..._core.tensor import Tensor
     from ..._ops.namespace import Ops
 
 # The value that SELU tends to for very negative inputs.
@@ -25,7 +25,7 @@ class Dropout(SimpleLayer):
 
     def apply(self, run: Run, x: Tensor) -> Tensor:
         if run.training and 0 < self.rate < 1:
-            return self.noisy(run.tf, as_float(run.tf, x))
+            return self.noisy(run.tf, as_float(x))
         return x
 
     def noisy(self, tf: Ops, x: Tensor) -> Tensor:
@@ -53,7 +53,7 @@ class GaussianDropout(Dropout):
 
 class AlphaDropout(Dropout):
     def noisy(self, tf: Ops, x: Tensor) -> Tensor:
-        kept = as_float(tf, tf.greater_equal(tf.random_uniform(self.noise_shape(x)), self.rate))
+        kept = as_float(tf.greater_equal(tf.random_uniform(self.noise_shape(x)), self.rate))
         dropped = tf.add(tf.mul(x, kept), tf.mul(tf.sub(1, kept), _SELU_FLOOR))
         # This scale and shift restore a mean of 0 and a variance of 1.
         scale = 1 / math.sqrt((1 - self.rate) * (1 + self.rate * _SELU_FLOOR**2))

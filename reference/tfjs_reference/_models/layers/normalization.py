@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from .base import Run, SimpleLayer, resolve_axis
+from ..._core import arguments
+from .base import Run, SimpleLayer
 from .options import Options, Shape
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class _Normalization(SimpleLayer):
         return shape
 
     def resolved_axes(self, rank: int) -> list[int]:
-        return [resolve_axis(axis, rank) for axis in self.axes]
+        return [arguments.axis(axis, rank) for axis in self.axes]
 
     def optional_weight(self, name: str) -> Tensor | None:
         return self.weight(name) if name in self.weights else None

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from .base import Run, SimpleLayer, as_float, pad_rank
+from ..._core.tensor import Tensor, as_float
+from .base import Run, SimpleLayer, pad_rank
 from .options import Options, Shape
 from .windows import Window, from_channels_last, join_shape, split_shape, to_channels_last
-
-if TYPE_CHECKING:
-    from ..._core.tensor import Tensor
 
 
 class _Pooling(SimpleLayer):
@@ -63,7 +59,7 @@ class GlobalPooling(_Pooling):
         tf = run.tf
         axes = [axis + 1 + self.channels_first for axis in range(self.rank)]
         if self.uses_mask and run.mask is not None:
-            kept = as_float(tf, run.mask)
+            kept = as_float(run.mask)
             kept = tf.expand_dims(kept, 1) if self.channels_first else pad_rank(tf, kept, 3)
             total = tf.sum(tf.mul(x, kept), axes, self.keep_dims)
             return tf.div(total, tf.sum(kept, axes, self.keep_dims))

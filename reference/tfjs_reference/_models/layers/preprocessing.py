@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._core.errors import TfjsError
-from .base import Run, SimpleLayer, as_float
+from ..._core.tensor import Tensor, as_float
+from .base import Run, SimpleLayer
 from .options import Options, Shape, is_number
-
-if TYPE_CHECKING:
-    from ..._core.tensor import Tensor
 
 
 class Rescaling(SimpleLayer):
@@ -52,7 +50,7 @@ class CategoryEncoding(SimpleLayer):
             x = tf.expand_dims(x, -1)
         rows = tf.reshape(x, [-1, x.shape[-1]])
         counts = tf.dense_bincount(rows, tf.zeros([0]), self.tokens, self.mode != "count")
-        return tf.reshape(as_float(tf, counts), [*x.shape[:-1], self.tokens])
+        return tf.reshape(as_float(counts), [*x.shape[:-1], self.tokens])
 
 
 def _numbers(options: Options, key: str, default: float | None) -> Any:

@@ -7,12 +7,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..._core.errors import TfjsError
-from .base import Layer, Run, as_float, pad_rank
+from ..._core.tensor import Tensor, as_float
+from .base import Layer, Run, pad_rank
 from .cells import Cell, StackedRNNCells, read_cell
 from .options import Options, Shape
 
 if TYPE_CHECKING:
-    from ..._core.tensor import Tensor
     from ..._ops.namespace import Ops
 
 # Compiling takes time for every step. Longer sequences, and those of any length, are cut into
@@ -138,7 +138,7 @@ class RNN(Layer):
         # long, and fails on one that is too short.
         if mask is None or not 2 <= mask.rank <= x.rank or mask.shape[1] < x.shape[1]:
             return None
-        return pad_rank(tf, as_float(tf, mask), x.rank)
+        return pad_rank(tf, as_float(mask), x.rank)
 
     def _masked_output(self, tf: Ops, kept: Tensor, state: Tensor, previous: Tensor) -> Tensor:
         if self.zeroes_masked and self.return_sequences:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..._core.errors import TfjsError
-from .base import Layer, Run, SimpleLayer, as_float
+from ..._core.tensor import Tensor, as_float
+from .base import Layer, Run, SimpleLayer
 from .options import Options, Shape
 from .recurrent import RNN
 
 if TYPE_CHECKING:
-    from ..._core.tensor import Tensor
     from ..._ops.namespace import Ops
 
 
@@ -30,7 +30,7 @@ class TimeDistributed(SimpleLayer):
 
     def apply(self, run: Run, x: Tensor) -> Tensor:
         tf, (batch, length) = run.tf, x.shape[:2]
-        x = x if self.layer.keeps_dtype else as_float(tf, x)
+        x = x if self.layer.keeps_dtype else as_float(x)
         if run.training or any(layer.state_shapes for layer in self.layer.walk()):
             # Batch statistics and kept states depend on the steps being taken one by one.
             steps = [self.layer.call(run.with_mask(None), [step])[0] for step in tf.unstack(x, 1)]
