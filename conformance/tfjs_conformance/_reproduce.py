@@ -29,6 +29,16 @@ from ._values import (
 )
 
 
+# A case reads these as calls without arguments.
+_PROPERTIES = {"shape", "size", "rank", "dtype", "values", "name", "trainable", "iterations"}
+# These are asynchronous in tfjs, though their names do not say so.
+_PROMISES = {"browser.to_pixels", "Optimizer.get_weights", "Optimizer.set_weights"}
+
+
+def _is_property(call: Call) -> bool:
+    return call.is_method and call.op.partition(".")[2] in _PROPERTIES
+
+
 def _camel_case(name: str) -> str:
     return re.sub(r"_([a-z0-9])", lambda match: match[1].upper(), name)
 
@@ -54,6 +64,8 @@ class _Writer:
                 return f"tf.complex({self.listed(parts)})"
             case TensorData():
                 return f"tf.tensor({self.listed([_plain_values(value), value.shape, value.dtype])})"
+            case Call(op, [owner]) if _is_property(value):
+                return f"{self.write(owner)}.{op.partition('.')[2]}"
             case Name(name):
                 return name
             case Apply(function, args):
@@ -128,7 +140,8 @@ class _JavaScript(_Writer):
                 return self._call(value)
             case Let(bindings, body):
                 steps = "".join(f"const {name} = {self.write(v)}; " for name, v in bindings.items())
-                return f"(() => {{ {steps}return {self.write(body)}; }})()"
+                block = f"() => {{ {steps}return {self.write(body)}; }}"
+                return f"(await (async {block})())" if "(await " in block else f"({block})()"
             case Function(parameters, body):
                 return f"({', '.join(parameters)}) => ({self.write(body)})"
             case Item(of, key):
@@ -146,7 +159,7 @@ class _JavaScript(_Writer):
             (self.write(args.pop(0)), name.split(".")[1]) if call.is_method else ("tf", name)
         )
         text = f"{owner}.{name}({self.listed(args)})"
-        return f"(await {text})" if name.endswith("Async") else text
+        return f"(await {text})" if name.endswith("Async") or call.op in _PROMISES else text
 
 
 def _steps(case: Case) -> tuple[Mapping[str, Value], Value]:

@@ -39,7 +39,7 @@ def test_javascript(one_case_of_each_op):
         cwd=tfjs_folder(),
         capture_output=True,
     )
-    assert done.returncode == 0, done.stderr[-2000:]
+    assert done.returncode == 0, done.stderr.decode()[-2000:]
     for case, line in zip(one_case_of_each_op, done.stdout.splitlines(), strict=True):
         result = decode(from_line(line)["result"])
         assert not compare(result, case.expected.value, case.tolerance), case.op
