@@ -117,3 +117,11 @@ def test_a_shrunk_hang_is_confirmed_with_the_whole_timeout(faulty_module, capsys
     assert "gave no answer in 2 s" in capsys.readouterr().out
     (saved,) = Path("findings").iterdir()
     assert read_cases(saved)[0].program.args[0].size > 1
+
+
+def test_a_failure_to_start_names_its_cause(monkeypatch, capsys):
+    monkeypatch.setenv("PYTHONWARNINGS", "error")
+    assert main(["--impl", "json", "--op", "neg"]) == 2
+    assert "json does not have tfjs's API" in capsys.readouterr().err
+    assert main(["bench", "--model", "absent"]) == 2
+    assert capsys.readouterr().err == "tfjs-conformance: absent does not exist\n"

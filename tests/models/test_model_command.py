@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -209,3 +210,28 @@ def test_a_bad_input_leaves_the_old_output(command, name, content, message):
 def test_an_input_is_never_overwritten(command):
     Path("x.json").write_text("[1, 2]")
     assert "is one of the inputs" in command("run", echo(2), "x.json", "-o", "x.json", status=2)
+
+
+def test_wildcards_are_expanded_unless_a_file_has_that_name(command):
+    model = echo(1)
+    for name in "a1", "a2", "a[1]":
+        np.save(name, [1.0])
+
+    def sources(pattern):
+        return [
+            run["input"] for run in json.loads(command("run", model, pattern, "--json"))["runs"]
+        ]
+
+    assert sources("a?.npy") == ["a1.npy", "a2.npy"]
+    assert sources("a[1].npy") == ["a[1].npy"]
+    assert "b*.npy: there is no such file" in command("run", model, "b*.npy", status=2)
+    assert "echo: this is a folder" in command("bench", model, "echo", status=2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not Unicode")
+def test_a_file_name_that_cannot_be_decoded(command):
+    Path("inputs").mkdir()
+    np.save("inputs/caf\udce9.npy", [1.0])
+    command("run", echo(1), "inputs", "-o", "out.npz")
+    with np.load("out.npz") as saved:
+        assert list(saved) == ["inputs/caf\\udce9.npy/y"]

@@ -102,7 +102,8 @@ def summary(results: Sequence[Result], runners: Sequence[Runner]) -> Iterator[st
 
 def _processor() -> str:
     listing = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", listing.read_text() if listing.exists() else "")
+    text = listing.read_text("utf-8", "replace") if listing.exists() else ""
+    found = re.search(r"model name\s*: (.*)", text)
     return found[1] if found else platform.processor() or platform.machine()
 
 

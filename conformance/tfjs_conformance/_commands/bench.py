@@ -86,7 +86,7 @@ def run(options: argparse.Namespace) -> int:
                 return 0
             return _race_all(chosen, options)
         except tfjs_wasm.TfjsError as error:
-            raise ConformanceError(str(error)) from None
+            raise ConformanceError(error.cause) from None
 
 
 def _race_all(chosen: list[Benchmark], options: argparse.Namespace) -> int:

@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from typing import BinaryIO
 
 from .._decoding import decode, from_line
 from .._encoding import encode_outcome, to_line
@@ -10,9 +11,7 @@ from .module import ModuleSide
 from .program import PROTOCOL
 
 
-def serve(module_name: str) -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # What the module prints must not get among the replies.
+def serve(module_name: str, replies: BinaryIO) -> None:
     module = importlib.import_module(module_name)
     if not hasattr(module, "tensor"):
         sys.exit(f"{module_name} does not have tfjs's API: it lacks tensor()")
@@ -30,4 +29,6 @@ def serve(module_name: str) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    with os.fdopen(os.dup(1), "wb") as output:
+        os.dup2(2, 1)  # What the module prints must not get among the replies.
+        serve(sys.argv[1], output)

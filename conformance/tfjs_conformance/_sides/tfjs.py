@@ -38,7 +38,7 @@ def tfjs_folder(version: str = TFJS_VERSION) -> Path:
     with filelock.FileLock(folder / "lock"):
         if not finished.exists():
             print(f"Installing tfjs {version} into {folder}", file=sys.stderr)
-            (folder / "package.json").write_text('{"private": true}\n')
+            (folder / "package.json").write_text('{"private": true}\n', "utf-8")
             flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
             command = [npm, "install", *flags, *(f"{name}@{version}" for name in _PACKAGES)]
             done = subprocess.run(command, cwd=folder, capture_output=True, check=False)

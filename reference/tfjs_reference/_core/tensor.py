@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 from collections.abc import Iterator, Sequence
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from . import dtypes
 from .arguments import flag
@@ -71,7 +71,8 @@ class Tensor(Operators):
     def _values(self) -> Sequence[Any]:
         """The flat values as kernels see them: strings as bytes, bools as 0 and 1."""
         if self.dtype == "string":
-            return list(self._storage)
+            # Not a copy, which would make reading the rows one by one take quadratic time.
+            return cast("Sequence[builtins.bytes]", self._storage)
         return dtypes.decode(self._view(), self.dtype)
 
     def _python_values(self, stored: Sequence[Any]) -> list[Any]:

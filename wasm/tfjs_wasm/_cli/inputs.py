@@ -96,6 +96,8 @@ def read_arrays(path: Path) -> Any:
 
 def _read_file(path: Path, ports: Sequence[Port], preparation: Preparation) -> dict[str, Tensor]:
     suffix = path.suffix.lower()
+    if path.is_dir():
+        raise TfjsError("this is a folder; give one file")
     if not path.is_file():
         raise TfjsFileNotFoundError("there is no such file")
     if suffix in PICTURE_SUFFIXES:

@@ -89,7 +89,9 @@ def write_npz(file: IO[bytes] | Path, arrays: Mapping[str, NDArray[Any]]) -> Non
     # np.savez takes the names as keywords, so it cannot store one called "file".
     with zipfile.ZipFile(file, "w") as archive:
         for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+            # A file name that the locale cannot decode holds surrogates, which a zip cannot.
+            stored = name.encode(errors="backslashreplace").decode()
+            with archive.open(f"{stored}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
 
 

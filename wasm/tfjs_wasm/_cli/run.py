@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import glob
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,7 +56,7 @@ def run(options: argparse.Namespace) -> int:
     preparation = inputs.preparation_from(options, metadata)
     model = tf.load_model(options.model)
     ports = input_ports(model)
-    jobs = _jobs(options.inputs, ports)
+    jobs = _jobs([path for given in options.inputs for path in _matches(given)], ports)
     if options.output and any(options.output.resolve() == p.resolve() for job in jobs for p in job):
         raise TfjsError(f"{options.output} is one of the inputs: write to another file")
     keeps_results = options.output or options.json
@@ -90,7 +91,7 @@ def run(options: argparse.Namespace) -> int:
     if failures == len(jobs):
         return 2
     if options.output:
-        several = len(jobs) > 1 or any(path.is_dir() for path in options.inputs)
+        several = len(jobs) > 1 or not all(path.is_file() for path in options.inputs)
         write_results(options.output, results, several)
     if options.json:
         sys.stdout.write(as_json(results))
@@ -104,6 +105,12 @@ def _output_path(text: str) -> Path:
     if path.suffix.lower() not in (".npz", ".json") or not path.parent.is_dir() or path.is_dir():
         raise argparse.ArgumentTypeError(f"{text} is not a .npz or .json in a folder that exists")
     return path
+
+
+def _matches(path: Path) -> list[Path]:
+    """Expand wildcards, which the shells of Windows leave to the program."""
+    found = [] if path.exists() else sorted(glob.glob(str(path)))
+    return list(map(Path, found)) or [path]
 
 
 def _jobs(paths: Sequence[Path], ports: Sequence[Port]) -> list[list[Path]]:
