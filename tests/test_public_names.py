@@ -9,11 +9,10 @@ import tfjs_reference as tf
 from tfjs_conformance._api import tfjs_name
 from tfjs_conformance._sides.tfjs import TFJS_VERSION, tfjs_folder
 from tfjs_conformance._values import plain_name
+from tfjs_reference._core.namespace import Namespace
 
 OWNERS = {"": tf} | {
-    f"{name}.": getattr(tf, name)
-    for name in tf.__all__
-    if name.islower() and not callable(getattr(tf, name))
+    f"{name}.": getattr(tf, name) for name in tf.__all__ if isinstance(getattr(tf, name), Namespace)
 }
 PUBLIC = {
     prefix + name: member

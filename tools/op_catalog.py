@@ -7,6 +7,24 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 REFERENCE = ROOT / "reference" / "tfjs_reference"
+NOTICE = "Written by tools/generate.py; do not edit."
+
+# The ops that tfjs also offers as methods with the same parameters. `_core/operators.py` has the
+# irregular ones.
+CHAINED = """
+    abs acos acosh add all any arg_max arg_min asin asinh atan atan2 atanh avg_pool batch_norm
+    batch_to_space_nd broadcast_to cast ceil clip_by_value clone conv1d conv2d conv2d_transpose cos
+    cosh cumprod cumsum depth_to_space depthwise_conv2d dilation2d div div_no_nan dot elu equal erf
+    euclidean_norm exp expand_dims expm1 floor floor_div gather greater greater_equal is_finite
+    is_inf is_nan leaky_relu less less_equal local_response_normalization log log1p log_sigmoid
+    log_softmax log_sum_exp logical_and logical_not logical_or logical_xor mat_mul max max_pool
+    maximum mean min minimum mirror_pad mod mul neg norm not_equal one_hot ones_like pad pool pow
+    prelu prod reciprocal relu relu6 reshape reverse round rsqrt selu separable_conv2d sigmoid sign
+    sin sinh slice softmax softplus space_to_batch_nd split sqrt square squared_difference squeeze
+    step strided_slice sub sum tan tanh tile topk transpose unique unsorted_segment_sum unstack
+    zeros_like image.resize_bilinear image.resize_nearest_neighbor spectral.fft spectral.ifft
+    spectral.irfft spectral.rfft
+"""
 
 
 @dataclass(frozen=True)
@@ -57,6 +75,10 @@ class OpModule:
             if name in (defined, node.name if isinstance(node, ast.ClassDef) else None):
                 return f"from .._ops.{self.name} import {name}"
         return None
+
+
+def qualified(module: OpModule, name: str) -> str:
+    return f"{module.namespace}.{name}".lstrip(".")
 
 
 def op_modules() -> list[OpModule]:

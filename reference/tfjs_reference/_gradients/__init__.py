@@ -3,15 +3,30 @@
 Rules are written in ops, which an outer tape records in turn, so higher orders need no more.
 """
 
-from . import elementwise, images, linalg, movement, products, reduction, scatter, signal
+from . import (
+    convolution,
+    elementwise,
+    linalg,
+    matmul,
+    movement,
+    normalization,
+    pooling,
+    reduction,
+    resizing,
+    scatter,
+    signal,
+)
 
 __all__ = [
+    "convolution",
     "elementwise",
-    "images",
     "linalg",
+    "matmul",
     "movement",
-    "products",
+    "normalization",
+    "pooling",
     "reduction",
+    "resizing",
     "scatter",
     "signal",
 ]

@@ -22,12 +22,10 @@ from . import layers as _layers
 from . import lifetime as _lifetime
 from . import linalg as _linalg
 from . import logical as _logical
-from . import loss_reduction as _loss_reduction
 from . import losses as _losses
 from . import matmul as _matmul
 from . import models as _models
 from . import normalization as _normalization
-from . import optimizers as _optimizers
 from . import padding as _padding
 from . import pixels as _pixels
 from . import pooling as _pooling

@@ -1,4 +1,4 @@
-//! Fourier transforms and windows. Sums are in doubles, so that a weak frequency beside a strong
+//! Fourier transforms. Sums are in doubles, so that a weak frequency beside a strong
 //! one is right to float32's precision.
 
 mod complex;
@@ -11,12 +11,8 @@ use crate::parallel::{self, Shared};
 use complex::Complex;
 use stockham::Stockham;
 
-pub const KERNELS: &[Kernel] = &[
-    ("fourier_roots", roots),
-    ("fourier_chirp", chirp),
-    ("fourier", fourier),
-    ("cosine_window", cosine_window),
-];
+pub const KERNELS: &[Kernel] =
+    &[("fourier_roots", roots), ("fourier_chirp", chirp), ("fourier", fourier)];
 
 /// `exp(-2πi k / n)`.
 fn root(k: usize, n: usize) -> Complex {
@@ -170,15 +166,6 @@ fn fourier(args: &mut Args) {
             // SAFETY: as above.
             let out = unsafe { out.slice(row * out_len..(row + 1) * out_len) };
             fourier.store(out, fourier.transform([z, spare]));
-        }
-    });
-}
-
-fn cosine_window(args: &mut Args) {
-    let (out, period, offset, scale) = (args.output::<f32>(), args.f64(), args.f64(), args.f64());
-    parallel::for_rows(out, 1, 50, |first, out| {
-        for (i, out) in (first..).zip(out) {
-            *out = (offset - scale * libm::cos(TAU * i as f64 / period)) as f32;
         }
     });
 }

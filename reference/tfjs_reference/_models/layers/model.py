@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..._core.arguments import integer
 from ..._core.errors import TfjsError, TfjsTypeError, TraceError
 from ..._core.locks import ForkSafeLock
-from .views import ModelLayer, summary_lines
+from .views import ModelLayer
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -158,6 +158,8 @@ class LayersModel(ModelLayer):
 
     def summary(self, *, print_fn: Callable[[str], object] = print) -> None:
         """Print a table of the layers, one line at a time."""
+        from .summary import summary_lines
+
         for line in summary_lines(self, self._network):
             print_fn(line)
 

@@ -2,9 +2,16 @@
 
 use core::arch::wasm32::{i32x4_shuffle, u64x2};
 
-use crate::abi::Args;
+use crate::abi::{Args, Kernel};
 use crate::parallel;
 use crate::simd::{F4, add_scaled, floor};
+
+pub const KERNELS: &[Kernel] = &[
+    ("resize_taps", taps),
+    ("resize_bilinear", bilinear),
+    ("resize_nearest", nearest),
+    ("resize_grad", grad),
+];
 
 /// The offsets of the two pixels around a place on one axis, and the bits of the second's share.
 pub type Tap = [u32; 3];
@@ -14,7 +21,7 @@ pub fn parts([low, high, fraction]: Tap) -> (usize, usize, f32) {
     (low as usize, high as usize, f32::from_bits(fraction))
 }
 
-pub fn taps(args: &mut Args) {
+fn taps(args: &mut Args) {
     let (taps, [old, step]) = (args.output::<u32>().as_chunks_mut::<3>().0, args.sizes());
     let (nearest, corners, centers) = (args.bool(), args.bool(), args.bool());
     let ends = usize::from(corners && taps.len() > 1);
@@ -164,7 +171,7 @@ fn bilinear_rows<const N: usize>(grid: &Grid, out: &mut [f32], images: &[f32], f
     }
 }
 
-pub fn bilinear(args: &mut Args) {
+fn bilinear(args: &mut Args) {
     let (out, images, grid) = (args.output::<f32>(), args.input::<f32>(), Grid::read(args));
     let len = grid.row_len();
     // A task gets enough rows for some of them to share their work.
@@ -196,7 +203,7 @@ fn nearest_row(grid: &Grid, out: &mut [f32], source: &[f32]) {
 }
 
 /// Only moves bits, so it serves int32 too.
-pub fn nearest(args: &mut Args) {
+fn nearest(args: &mut Args) {
     let (out, images, grid) = (args.output::<f32>(), args.input::<f32>(), Grid::read(args));
     let len = grid.row_len();
     parallel::for_rows(out, len, len / 2 + 40, |first, out| {
@@ -217,7 +224,7 @@ pub fn nearest(args: &mut Args) {
 const BLOCK: usize = 1024;
 
 /// Each row of dx sums the rows of dy that read it, and then spreads that sum along itself.
-pub fn grad(args: &mut Args) {
+fn grad(args: &mut Args) {
     let (dx, dy, grid) = (args.output::<f32>(), args.input::<f32>(), Grid::read(args));
     let (sides, height) = (if args.bool() { 1 } else { 2 }, args.usize());
     let shares = |tap: Tap| {

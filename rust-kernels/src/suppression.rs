@@ -2,8 +2,10 @@
 
 use core::arch::wasm32::i32x4_bitmask;
 
-use crate::abi::Args;
+use crate::abi::{Args, Kernel};
 use crate::simd::F4;
+
+pub const KERNELS: &[Kernel] = &[("non_max_suppression", non_max_suppression)];
 
 /// A box as its lowest y and x, then its highest.
 type Corners = [f32; 4];
@@ -130,7 +132,7 @@ impl Picks<'_> {
     }
 }
 
-pub fn non_max_suppression(args: &mut Args) {
+fn non_max_suppression(args: &mut Args) {
     let (indices, kept, count) = (args.output::<u32>(), args.output::<f32>(), args.output::<u32>());
     let (boxes, scores) = (args.input::<f32>().as_chunks::<4>().0, args.input::<f32>());
     let heap = args.output::<u32>().as_chunks_mut::<4>().0;

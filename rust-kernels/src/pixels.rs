@@ -2,9 +2,11 @@
 
 use core::arch::wasm32::*;
 
-use crate::abi::{Args, refuse};
+use crate::abi::{Args, Kernel, refuse};
 use crate::parallel;
 use crate::simd::F4;
+
+pub const KERNELS: &[Kernel] = &[("unpack_pixels", unpack), ("pack_pixels", pack)];
 
 /// Complete the first `depth` bytes of a word, which may be one gray level, to red, green, blue
 /// and alpha.
@@ -19,7 +21,7 @@ fn rgba(word: u32, depth: usize) -> u32 {
 }
 
 /// The host leaves a spare word after the last pixel.
-pub fn unpack(args: &mut Args) {
+fn unpack(args: &mut Args) {
     let (out, words, [depth, channels]) = (args.output::<f32>(), args.input::<u32>(), args.sizes());
     // SAFETY: these are the words' own bytes.
     let bytes = unsafe { core::slice::from_raw_parts(words.as_ptr().cast(), size_of_val(words)) };
@@ -32,7 +34,7 @@ pub fn unpack(args: &mut Args) {
     });
 }
 
-pub fn pack(args: &mut Args) {
+fn pack(args: &mut Args) {
     let (out, image) = (args.output::<u32>(), args.input::<f32>());
     let (depth, floats) = (args.usize(), args.bool());
     if depth == 0 {

@@ -1,11 +1,20 @@
 //! Rotations and projective transforms. A place is a vector of two doubles, x and y, so that it
 //! rounds to the same pixel as in tfjs.
 
+mod crop;
+
 use core::arch::wasm32::*;
 
-use crate::abi::Args;
+use crate::abi::{Args, Kernel};
 use crate::parallel;
 use crate::simd::{F4, floor};
+
+pub const KERNELS: &[Kernel] = &[
+    ("crop_taps", crop::taps),
+    ("crop", crop::crop),
+    ("rotate", rotate),
+    ("transform", transform),
+];
 
 /// The fill modes after `constant`, as the host numbers them.
 const REFLECT: u32 = 1;
@@ -134,7 +143,7 @@ fn warp_row(image: &Image, out: &mut [f32], nearest: bool, locate: &dyn Fn(&mut 
     }
 }
 
-pub fn rotate(args: &mut Args) {
+fn rotate(args: &mut Args) {
     let (out, images) = (args.output::<f32>(), Image::read(args));
     let [sin, cos, center_x, center_y] = core::array::from_fn(|_| args.f64());
     let len = images.width * images.channels;
@@ -208,7 +217,7 @@ impl Projection {
     }
 }
 
-pub fn transform(args: &mut Args) {
+fn transform(args: &mut Args) {
     let (out, image) = (args.output::<f32>(), Image::read(args));
     let numbers = args.input::<f32>().as_chunks().0[0].map(f64::from);
     let (len, nearest, mode) = (args.usize() * image.channels, args.bool(), args.u32());

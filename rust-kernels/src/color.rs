@@ -2,9 +2,11 @@
 
 use core::arch::wasm32::*;
 
-use crate::abi::{Args, refuse};
+use crate::abi::{Args, Kernel, refuse};
 use crate::parallel;
 use crate::simd::F4;
+
+pub const KERNELS: &[Kernel] = &[("grayscale", grayscale), ("otsu", otsu)];
 
 /// The brightness of four pixels.
 #[inline(always)]
@@ -20,7 +22,7 @@ fn gray(pixels: &[f32; 12], weights: [F4; 3], stepwise: bool) -> F4 {
     F4::narrow([0, 1].map(|half| f64x2_add(f64x2_add(red[half], green[half]), blue[half]))) + 0.0
 }
 
-pub fn grayscale(args: &mut Args) {
+fn grayscale(args: &mut Args) {
     let (out, image) = (args.output::<f32>(), args.input::<f32>());
     let (weights, stepwise) = (core::array::from_fn(|_| F4::splat(args.f32())), args.bool());
     let ((groups, rest), (whole, tail)) = (image.as_chunks(), out.as_chunks_mut::<4>());
@@ -34,7 +36,7 @@ pub fn grayscale(args: &mut Args) {
     gray(&padded, weights, stepwise).store_partial(tail);
 }
 
-pub fn otsu(args: &mut Args) {
+fn otsu(args: &mut Args) {
     let (out, levels) = (args.output::<f32>(), args.input::<i32>());
     // Neighbours are often equal. Counting them apart keeps one from waiting for the other.
     let mut histograms = [[0u32; 257]; 4];

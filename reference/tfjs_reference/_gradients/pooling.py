@@ -1,4 +1,4 @@
-"""Gradients of pooling, dilation, resizing and local response normalization."""
+"""Gradients of pooling and dilation."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from .._core.tensor import Tensor
 from .._core.types import Shape
 from .._specs.movement import Gather
-from .._specs.normalization import LocalResponse, LocalResponseGrad
 from .._specs.pooling import (
     AvgPoolGrad,
     Dilation,
@@ -19,7 +18,6 @@ from .._specs.pooling import (
     Pool,
     PoolArgmax,
 )
-from .._specs.resizing import Resize, ResizeGrad
 from .registry import Applied, Gradients, gradient
 
 if TYPE_CHECKING:
@@ -81,33 +79,3 @@ def dilation_grad(tf: Ops, op: Applied[DilationGrad]) -> Gradients:
     x, filter, dy = op.inputs
     argmax = DilationArgmax(dy.shape, "int32", op.spec.forward, op.spec.of)
     return [None, None, lambda: _picked(tf, op.dy, tf.run(argmax, x, filter))]
-
-
-@gradient(Resize)
-def resize(tf: Ops, op: Applied[Resize]) -> Gradients:
-    convention = op.spec.method, op.spec.align_corners, op.spec.half_pixel_centers
-    return [tf.run(ResizeGrad(op.x.shape, "float32", *convention), op.dy)]
-
-
-@gradient(ResizeGrad)
-def resize_grad(tf: Ops, op: Applied[ResizeGrad]) -> Gradients:
-    convention = op.spec.method, op.spec.align_corners, op.spec.half_pixel_centers
-    return [tf.run(Resize(op.x.shape, "float32", *convention), op.dy)]
-
-
-def _neighbour_sums(tf: Ops, x: Tensor, radius: int) -> Tensor:
-    if radius < 0:
-        return tf.zeros(x.shape)
-    padded = tf.pad(x, [[0, 0]] * (x.rank - 1) + [[radius, radius]])
-    return tf.add_n([padded[..., i : i + x.shape[-1]] for i in range(2 * radius + 1)])
-
-
-@gradient(LocalResponse)
-def local_response(tf: Ops, op: Applied[LocalResponse]) -> Gradients:
-    spec, x = op.spec, op.x
-    if not tf.thread.tapes:
-        return [tf.run(LocalResponseGrad(x.shape, "float32", spec), x, op.y, op.dy)]
-    # The same in ops, which the outer tape can differentiate.
-    base = spec.bias + spec.alpha * _neighbour_sums(tf, x.square(), spec.radius)
-    pull = _neighbour_sums(tf, op.dy * op.y / base, spec.radius)
-    return [op.dy * base**-spec.beta - 2 * spec.alpha * spec.beta * x * pull]

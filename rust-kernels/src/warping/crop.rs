@@ -1,8 +1,8 @@
 //! Cropping boxes out of images, through a table of taps for each box: its rows, then its columns.
 
-use super::resize::{Tap, blend, parts};
 use crate::abi::Args;
 use crate::parallel;
+use crate::resizing::{Tap, blend, parts};
 use crate::simd::{F4, floor, round_half_up};
 
 /// In place of an offset: the place lies outside the image.
