@@ -28,7 +28,6 @@ from ._values import (
     Value,
 )
 
-
 # A case reads these as calls without arguments.
 _PROPERTIES = {"shape", "size", "rank", "dtype", "values", "name", "trainable", "iterations"}
 # These are asynchronous in tfjs, though their names do not say so.

@@ -20,7 +20,7 @@ class Fourier(Spec):
     inverse: bool
 
     def __post_init__(self) -> None:
-        if self.length > MAX_FOURIER_POINTS:
+        if self.length > MAX_FOURIER_POINTS and 0 not in self.shape:
             raise TfjsMemoryError(
                 f"{self.length:,} points are past the limit of {MAX_FOURIER_POINTS:,}"
             )

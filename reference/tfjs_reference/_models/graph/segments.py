@@ -51,7 +51,7 @@ class Setting:
     # Whether the inputs are the user's own, whose every new shape deserves a plan at once.
     outermost: bool = False
     static: Set[Ref] = frozenset()
-    # Names of nodes that turned out not to be traceable.
+    # Names of nodes whose tracing failed.
     interpreted: Set[str] = frozenset()
     splits: int = 0
 
