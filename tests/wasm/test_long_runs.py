@@ -134,6 +134,18 @@ def test_running_out_of_memory_under_a_3_gb_limit(run_python):
     assert run_python(script).split() == ["fill", "True", "True", "1.0", "zeros"]
 
 
+@linux
+@pytest.mark.parametrize("megabytes", [1150, 1500, 4500])
+def test_wasm_memory_and_workers_leave_room_under_a_limit(run_python, megabytes):
+    script = f"""
+        import resource
+        resource.setrlimit(resource.RLIMIT_AS, ({megabytes} * 2**20,) * 2)
+        {WORK}
+        print(len(bytes(150_000_000)))
+    """
+    assert run_python(script, TFJS_WASM_THREADS="16").split() == ["2000000.0", "150000000"]
+
+
 def test_tensors_above_two_gibibytes(run_python):
     script = """
         import numpy as np, tfjs_wasm as tf

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import mmap
 import os
 import platform
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,7 @@ _WHOLE = 2**32
 # of mat_mul. The smaller sizes are for a process under a limit such as `ulimit -v`.
 _CAPACITIES = (_WHOLE, 2**30, 2**28, 2**26)
 _DIGEST_BYTES = 32
+_SPARE_BYTES = 2**28
 
 _FUTEX = """
 (module
@@ -87,6 +90,16 @@ def _module(engine: wasmtime.Engine, source: bytes, capacity: int) -> wasmtime.M
     return module
 
 
+def has_room_to_spare() -> bool:
+    """Whether a limit on address space, if there is one, leaves Python and NumPy enough."""
+    if sys.platform != "win32":
+        try:
+            mmap.mmap(-1, _SPARE_BYTES, mmap.MAP_PRIVATE, mmap.PROT_READ).close()
+        except OSError:
+            return False
+    return True
+
+
 def load() -> Compiled:
     for capacity in _CAPACITIES:
         engine = _engine(capacity)
@@ -94,6 +107,9 @@ def load() -> Compiled:
         try:
             memory = Memory(engine, wasmtime.MemoryType(limits, shared=True))
         except wasmtime.WasmtimeError:
+            continue
+        if capacity > min(_CAPACITIES) and not has_room_to_spare():
+            memory.close()
             continue
         source = (Path(__file__).parent.parent / "kernels.wasm").read_bytes()
         kernels = _module(engine, source, capacity)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 
 import wasmtime
 
 from .heap import Block, Heap
 from .instance import STACK_BYTES, Instance
-from .module import Compiled
+from .module import Compiled, has_room_to_spare
 
 
 def _serve(instance: Instance, number: int, stack: Block) -> None:
@@ -33,8 +34,11 @@ class Workers:
         self.stop()
         self.started = True
         self._main.call("set_workers", count)
-        try:
+        with contextlib.suppress(MemoryError, RuntimeError):
             for number in range(count):
+                # glibc reserves some 70 MiB of address space for each thread.
+                if not has_room_to_spare():
+                    break
                 stack = self._heap.allocate(STACK_BYTES)
                 instance = Instance(self._compiled, stack.address + STACK_BYTES)
                 thread = threading.Thread(
@@ -42,9 +46,8 @@ class Workers:
                 )
                 thread.start()
                 self._threads.append(thread)
-        except (MemoryError, RuntimeError):
-            # Tasks are claimed, not assigned, so any number of workers will do.
-            self._main.call("set_workers", len(self._threads))
+        # Tasks are claimed, not assigned, so any number of workers will do.
+        self._main.call("set_workers", len(self._threads))
 
     def stop(self) -> None:
         self.started = False
