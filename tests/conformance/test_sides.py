@@ -89,6 +89,7 @@ def test_a_module_may_print_raise_or_lack_an_op(faulty_module):
     ("name", "message"),
     [("no_such_module", "No module named"), ("exec:", "is empty"), ("exec:no-such-program", "")],
 )
+@pytest.mark.filterwarnings("error")
 def test_a_side_that_cannot_start_says_why(name, message):
     with pytest.raises(ConformanceError, match=f"cannot start {name}: .*{message}"):
         open_side(name)

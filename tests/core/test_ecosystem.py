@@ -84,7 +84,7 @@ def test_round(tf):
 
 
 def test_dlpack_alone_is_enough(tf):
-    assert tf.tensor(OnlyDLPack(np.arange(6)[::2])).data() == [0, 2, 4]
+    assert tf.tensor(OnlyDLPack(np.arange(6).reshape(2, 3).T[::2])).array() == [[0, 3], [2, 5]]
     assert tf.jit(lambda x: x * 2)(OnlyDLPack(np.ones(1))).data() == [2]
     assert tf.browser.from_pixels(OnlyDLPack(np.full((1, 1), 7, np.uint8))).data() == [7, 7, 7]
 

@@ -134,13 +134,6 @@ def test_large_bools_and_complex_numbers_reach_numpy():
     np.testing.assert_array_equal(z, (flags + 1j * ~flags).astype(np.complex64), strict=True)
 
 
-def test_dlpack_input(tf):
-    class OnlyDlpack:
-        __dlpack__, __dlpack_device__ = CUBE.__dlpack__, CUBE.__dlpack_device__
-
-    np.testing.assert_array_equal(tf.tensor(OnlyDlpack()), CUBE)
-
-
 def test_an_error_names_the_op_that_was_called(tf):
     with pytest.raises(tf.TfjsError) as caught:
         tf.div_no_nan([1, 2], [1, 2, 3])

@@ -30,9 +30,13 @@ class _Process:
     def __init__(self, command: list[str] | str) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by stop()
         pipe = subprocess.PIPE
-        self._child = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=self._log, start_new_session=True
-        )
+        try:
+            self._child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=self._log, start_new_session=True
+            )
+        except OSError:
+            self._log.close()
+            raise
         self._requests: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._talk, daemon=True).start()
