@@ -440,3 +440,13 @@ def test_a_model_that_tfjs_cannot_normalize_is_not_saved(tf, load, tmp_path):
     norm = layer("LayerNormalization", "n", center=False, scale=False)
     with pytest.raises(tf.TfjsError, match="LayerNormalization on an input of rank 5"):
         load(sequential(input_layer("x", 1, 1, 1, 2), norm)).save(tmp_path / "out")
+
+
+def test_empty_inputs_with_long_axes_end_at_once(tf, load):
+    start = input_layer("x", None, 1)
+    many = tf.zeros([2**30, 0, 1])
+    assert load(sequential(start, layer("ReLU", "y"))).predict(many).shape == many.shape
+    recurrent = sequential(start, layer("SimpleRNN", "r", units=1, use_bias=False))
+    model = load(recurrent, {"r/kernel": [[1]], "r/recurrent_kernel": [[1]]})
+    with pytest.raises(tf.TfjsMemoryError, match="steps are past the limit of 1,048,576"):
+        model.predict(tf.zeros([0, 2**30, 1]))

@@ -113,7 +113,7 @@ class LayersModel(ModelLayer):
             counts = [each.shape[0] for each in inputs]
             raise TfjsError(f"the inputs must have the same number of samples, got {counts}")
         function = self._run_compiled if compile else self._eager
-        if count <= batch_size:
+        if count <= batch_size or not any(each.size for each in inputs):
             return _one_or_all(self._advance(function, inputs))
         batches = []
         for start in range(0, count, batch_size):

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..._core.errors import TfjsError
+from ..._core.errors import TfjsError, TfjsMemoryError
+from ..._core.limits import MAX_OUTPUTS
 from ..._core.tensor import Tensor, as_float
 from .base import Layer, Run, pad_rank
 from .cells import Cell, StackedRNNCells, read_cell
@@ -69,6 +70,8 @@ class RNN(Layer):
         tf, x, cell = run.tf, inputs[0], self.cell
         if x.rank != cell.step_rank + 1 or x.shape[1] == 0:
             raise TfjsError(f"the input must be a sequence of one step or more, got {[*x.shape]}")
+        if x.shape[1] > MAX_OUTPUTS:
+            raise TfjsMemoryError(f"{x.shape[1]:,} steps are past the limit of {MAX_OUTPUTS:,}")
         shapes: Any = cell.state_shapes_for((x.shape[0], *x.shape[2:]))
         states = inputs[1:] or run.states.get(self) or [tf.zeros(shape) for shape in shapes]
         _check_states([state.shape for state in states], shapes)
