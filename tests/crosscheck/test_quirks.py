@@ -160,3 +160,9 @@ def test_none_means_what_null_means_in_tfjs(tf, op, shapes, given, name, meaning
     tensors = [tf.tensor([-3, -2, -1, 1, 2, 3], shape) for shape in shapes]
     run = partial(attrgetter(op)(tf), *tensors, **given)
     assert_close(run(**{name: None}), run(**{name: meaning}), EXACT)
+
+
+def test_the_factors_of_a_batch_of_empty_matrices_have_its_shape(tf):
+    assert [part.shape for part in tf.linalg.qr(tf.zeros([2, 0, 8]), True)] == [(2, 0, 8)] * 2
+    with pytest.raises(tf.TfjsError, match="square"):
+        tf.linalg.qr(tf.zeros([2, 3, 0]), True)

@@ -84,7 +84,10 @@ def qr(tf: Ops, x: TensorLike, full_matrices: bool = False) -> list[Tensor]:
     """
     x = tf.convert(x, "x", "float32")
     rows, columns = _matrix_size(x, "x")
-    if x.rank > 2 and (rows != columns or 0 in x.shape[:-2]):
-        raise TfjsError(f"a batch must hold one or more square matrices, got shape {list(x.shape)}")
     inner = rows if arguments.flag(full_matrices, "full_matrices") else min(rows, columns)
+    # tfjs gives a batch's factors the shape of x, which only square or empty ones can take.
+    if x.rank > 2 and ((rows != columns and inner) or 0 in x.shape[:-2]):
+        raise TfjsError(f"a batch must hold one or more square matrices, got shape {list(x.shape)}")
+    if x.rank > 2 and not inner:
+        return [tf.zeros_like(x), tf.zeros_like(x)]
     return tf.run_many(Qr(x.shape, "float32", inner), x)
