@@ -122,8 +122,10 @@ impl Chain {
 fn elementwise(args: &mut Args) {
     let chain = Chain::read(args);
     let len = chain.out.len();
-    parallel::for_ranges(len.div_ceil(BLOCK), BLOCK * chain.cycles(), |blocks| {
-        // SAFETY: each block belongs to one task.
-        unsafe { chain.apply(blocks.start * BLOCK..len.min(blocks.end * BLOCK)) }
+    // Each task restarts the streams from memory, so a long pass has no more than it needs.
+    let piece = (len / 16).clamp(BLOCK, 128 * BLOCK).next_multiple_of(BLOCK);
+    parallel::for_ranges(len.div_ceil(piece), piece * chain.cycles(), |pieces| {
+        // SAFETY: each piece belongs to one task.
+        unsafe { chain.apply(pieces.start * piece..len.min(pieces.end * piece)) }
     });
 }

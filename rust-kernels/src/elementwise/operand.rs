@@ -117,6 +117,15 @@ impl Operand {
                 _ if self.periodic => Source::consecutive(register.add(start % self.values.len())),
                 [[_, 0]] => Source::repeated(*self.values.ptr(), register),
                 [_] if len >= 4 => Source::consecutive(self.values.ptr().add(start)),
+                &[[row_len, step], [_, stride]] if len >= 4 && row_len as usize >= LONG_ROW => {
+                    let (row, column) = (start / row_len as usize, start % row_len as usize);
+                    let row = self.values.ptr().add(row * stride as usize);
+                    match step {
+                        _ if column + len > row_len as usize => self.gather(start, len, register),
+                        0 => Source::repeated(*row, register),
+                        _ => Source::consecutive(row.add(column)),
+                    }
+                }
                 _ => self.gather(start, len, register),
             }
         }

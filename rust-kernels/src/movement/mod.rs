@@ -2,6 +2,7 @@
 
 mod copy;
 mod gather;
+mod pad;
 
 use crate::abi::Kernel;
 use crate::simd::F4;
@@ -9,6 +10,7 @@ use crate::simd::F4;
 pub const KERNELS: &[Kernel] = &[
     ("copy", copy::copy),
     ("fill", copy::fill),
+    ("pad_rows", pad::pad_rows),
     ("gather", gather::gather),
     ("check_indices", gather::check_indices),
 ];

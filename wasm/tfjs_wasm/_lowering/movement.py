@@ -1,6 +1,7 @@
 """Moving values, mostly as strided copies."""
 
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from tfjs_reference._core.shapes import strides_of, with_axis
 from tfjs_reference._core.types import Shape
@@ -21,7 +22,10 @@ from tfjs_reference._specs.movement import (
 
 from .._runtime.code import Buffer, Code
 from .registry import lowers
-from .strided import Window, copy, fill, transposed, window
+from .strided import Window, copy, fill, merged_axes, transposed, window
+
+# Rows longer than this are worth sharing between threads.
+_LONG_ROW = 16384
 
 
 @lowers(Transpose)
@@ -69,9 +73,25 @@ def _place(code: Code, spec: Pad | MirrorPad, out: Buffer, x: Buffer) -> None:
 
 @lowers(Pad)
 def pad(code: Code, spec: Pad, out: Buffer, x: Buffer) -> None:
-    _place(code, spec, out, x)
-    for _, _, begin, shape in _borders(spec, x):
-        fill(code, shape, window(out, begin), spec.value)
+    inner = max((axis for axis, pair in enumerate(spec.paddings) if any(pair)), default=0)
+    by_row = inner and x.size and x.dtype != "complex64" and 4 <= prod(x.shape[inner:]) <= _LONG_ROW
+    if by_row:
+        _pad_rows(code, spec, out, x, inner)
+    else:
+        _place(code, spec, out, x)
+    for axis, _, begin, shape in _borders(spec, x):
+        if not (by_row and axis == inner):
+            fill(code, shape, window(out, begin), spec.value)
+
+
+def _pad_rows(code: Code, spec: Pad, out: Buffer, x: Buffer, axis: int) -> None:
+    """Place `x`, and fill the borders of `axis`, the innermost that has any."""
+    corner = window(out, [before for before, _ in spec.paddings[:axis]])
+    before, after = spec.paddings[axis]
+    sizes = [size * corner.strides[axis] for size in (before, x.shape[axis], after)]
+    axes = merged_axes(x.shape[:axis], corner.strides[:axis]) or [[1, 0]]
+    words = [word for pair in reversed(axes) for word in pair]
+    code.call("pad_rows", out, x, int.from_bytes(spec.value, "little"), *sizes, corner.start, words)
 
 
 @lowers(MirrorPad)

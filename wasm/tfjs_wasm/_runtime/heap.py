@@ -14,6 +14,7 @@ from .gaps import Gaps
 from .module import PAGE, Memory
 
 ALIGNMENT = 64
+_STAGGER = 21 * ALIGNMENT
 _LEAST_GROWTH = 4 * PAGE
 
 
@@ -21,7 +22,8 @@ _LEAST_GROWTH = 4 * PAGE
 def block_size(size: int) -> int:
     """Round up by at most 1/32, so that freed blocks fit later requests exactly."""
     step = max(ALIGNMENT, 1 << max(size.bit_length() - 6, 0))
-    return max(-(-size // step), 1) * step
+    # Large neighbours must not start at one offset in their pages: they would share cache sets.
+    return max(-(-size // step), 1) * step + (_STAGGER if step >= 4096 else 0)
 
 
 class Block:
@@ -47,7 +49,7 @@ class Heap:
         self.lock = threading.Lock()
         self.bins: defaultdict[int, list[int]] = defaultdict(list)
         self._gaps = Gaps()
-        self._start = block_size(start)
+        self._start = -(-start // ALIGNMENT) * ALIGNMENT
         self._gaps.add(self._start, max(self.size, self._start))
 
     @property
