@@ -29,8 +29,15 @@ static SLEEPERS: AtomicU32 = AtomicU32::new(0);
 /// Changes whenever sleeping workers should look again.
 static BELL: AtomicU32 = AtomicU32::new(0);
 
+/// The work, in cycles, to do alone before waking the workers again, and how much that was last.
+static ALONE: AtomicU64 = AtomicU64::new(0);
+static BACKOFF: AtomicU64 = AtomicU64::new(0);
+
 /// Polls before a thread sleeps: about 100 µs, which bridges the gaps within a plan.
 const SPINS: u32 = 150_000;
+/// A worker whose polls keep failing may be holding the caller's own core, so it polls less.
+const FEWEST_SPINS: u32 = SPINS / 16;
+const LONGEST_BACKOFF: u64 = 32_000_000;
 /// Work, in cycles, below which sharing costs more than it saves.
 const WORTH_SHARING: u64 = 40_000;
 /// The work, in cycles, that `grain` aims to put in one task.
@@ -72,20 +79,40 @@ fn join() {
 /// Run `task(0..count)` in any order and on any threads. `cycles` estimates the cost of one.
 #[inline(never)]
 pub fn for_each(count: usize, cycles: usize, task: Task) {
-    let small = count < 2 || (count as u64 * cycles as u64) < WORTH_SHARING;
-    if small || WORKERS.load(Relaxed) == 0 || IN_JOB.load(Relaxed) {
+    let work = count as u64 * cycles as u64;
+    if count < 2 || work < WORTH_SHARING || IN_JOB.load(Relaxed) || works_alone(work) {
         return (0..count).for_each(task);
     }
     IN_JOB.store(true, Relaxed);
     TASK.store(&raw const task as *mut (), SeqCst);
     UNCLAIMED.store((count as u64) << 32, SeqCst);
-    if SLEEPERS.load(SeqCst) > 0 {
+    let rang = SLEEPERS.load(SeqCst) > 0;
+    if rang {
         ring();
     }
+    let mut own = 0;
     while let Some(index) = claim(false) {
         task(index);
+        own += 1;
     }
     join();
+    // If the caller did all or nothing, no second core was free.
+    let backoff = BACKOFF.load(Relaxed);
+    if (1..count).contains(&own) {
+        BACKOFF.store(backoff / 2, Relaxed);
+        ALONE.store(0, Relaxed);
+    } else if rang {
+        BACKOFF.store((4 * backoff + WORTH_SHARING).min(LONGEST_BACKOFF), Relaxed);
+        ALONE.store(backoff, Relaxed);
+    }
+}
+
+/// On a busy machine waking the workers only costs, so after it fails they are left asleep a while.
+fn works_alone(work: u64) -> bool {
+    let workers = WORKERS.load(Relaxed);
+    let spend = |left: u64| left.checked_sub(work);
+    workers == 0
+        || SLEEPERS.load(Relaxed) == workers && ALONE.try_update(Relaxed, Relaxed, spend).is_ok()
 }
 
 /// How many items make a task of a good size, if one costs `cycles`.
@@ -154,8 +181,10 @@ extern "C" fn set_workers(count: u32) {
 
 #[unsafe(no_mangle)]
 extern "C" fn work(number: u32) {
+    let (mut spins, mut slept) = (SPINS, false);
     while number < WORKERS.load(SeqCst) {
-        if (0..SPINS).any(|_| has_tasks(UNCLAIMED.load(Relaxed))) {
+        if (0..spins).any(|_| has_tasks(UNCLAIMED.load(Relaxed))) {
+            (spins, slept) = (if slept { spins } else { SPINS }, false);
             BUSY.fetch_add(1, SeqCst);
             while let Some(index) = claim(number.is_multiple_of(2)) {
                 // SAFETY: `for_each` published this pointer before the task that we claimed, and
@@ -166,6 +195,7 @@ extern "C" fn work(number: u32) {
             leave_job();
             continue;
         }
+        (spins, slept) = (FEWEST_SPINS.max(spins / 2), true);
         let bell = BELL.load(SeqCst);
         SLEEPERS.fetch_add(1, SeqCst);
         if !has_tasks(UNCLAIMED.load(SeqCst)) && number < WORKERS.load(SeqCst) {
