@@ -31,9 +31,7 @@ def resolves(page, link):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_resolve(page):
-    # tools/report_speed.py writes the page of figures.
-    broken = [link for link in links(page) if not resolves(page, link)]
-    assert [link for link in broken if not link.endswith("performance.md")] == []
+    assert [link for link in links(page) if not resolves(page, link)] == []
 
 
 def test_the_readme_lists_every_page():

@@ -115,7 +115,11 @@ def chart(rows: list[Row]) -> Iterator[str]:
 
 def main() -> None:
     ops, models = (rows_of(json.loads(Path(name).read_bytes())) for name in sys.argv[1:])
-    families = {row.family: [r for r in ops if r.family == row.family] for row in ops}
+    families = {
+        row.family: [r for r in ops if r.family == row.family]
+        for row in ops
+        if RIVAL in row.seconds
+    }
     parts = {
         "summary": summary({"**models**": models, "**all ops**": ops} | families),
         "models": times(models, "Model"),
