@@ -1,9 +1,6 @@
 """Graph models give the answers that real tfjs gave."""
 
 import json
-import os
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
@@ -93,8 +90,5 @@ def test_ops_that_are_broken_in_tfjs(tf, tmp_path, op, inputs, attrs, expected):
 
 @pytest.mark.node
 def test_the_recorded_answers_are_fresh():
-    probe = ["node", "-e", "require.resolve('@tensorflow/tfjs')"]
-    if not shutil.which("node") or subprocess.run(probe, capture_output=True).returncode:
-        pytest.skip(f"needs Node, with @tensorflow/tfjs on NODE_PATH ({os.getenv('NODE_PATH')})")
     fresh = {line["name"]: line["runs"] for line in map(json.loads, record.ask_tfjs().splitlines())}
     assert fresh == ANSWERS

@@ -1,15 +1,17 @@
 """Ask real tfjs 4.22.0 for the answers to the graph cases, and write them to answers.jsonl.
 
-Run `python -m models.graphs.record` in tests/, with `@tensorflow/tfjs` on NODE_PATH.
+Run `python -m models.graphs.record` in tests/. It needs Node and npm.
 """
 
 import base64
 import json
+import os
 import subprocess
 from pathlib import Path
 
 from models.graphs import flow_cases, op_cases
 from models.graphs.builder import dtype_of
+from tfjs_conformance._sides.tfjs import tfjs_folder
 
 HERE = Path(__file__).parent
 ANSWERS = HERE / "answers.jsonl"
@@ -33,7 +35,8 @@ def ask_tfjs():
     ]
     command = ["node", HERE / "record.cjs"]
     given = json.dumps(jobs).encode()
-    return subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True).stdout
+    env = os.environ | {"NODE_PATH": str(tfjs_folder() / "node_modules")}
+    return subprocess.check_output(command, input=given, env=env)
 
 
 def recorded():

@@ -13,6 +13,7 @@ from wasmtime import _ffi
 
 from .module import Compiled
 
+# The first instance has as much. Its stack starts the memory, so an overflow traps there in tests.
 STACK_BYTES = 512 * 1024
 
 
