@@ -7,7 +7,7 @@ from math import isnan, nan
 from typing import Any
 
 from .._core.dtypes import to_float32, to_int32
-from .._core.shapes import around, positions
+from .._core.shapes import around, offsets, positions
 from .._specs.reduction import ArgReduce, Cumulative, Reduce, Softmax
 from . import jsmath as js
 from .registry import Array, kernel
@@ -16,14 +16,11 @@ from .registry import Array, kernel
 def groups(x: Array, axes: Sequence[int]) -> Iterator[list[Any]]:
     """For each position on the other axes, the values that lie along `axes`."""
 
-    def offsets(chosen: Sequence[int]) -> list[int]:
-        return [
-            sum(i * x.strides[axis] for i, axis in zip(index, chosen, strict=True))
-            for index in positions([x.shape[axis] for axis in chosen])
-        ]
+    def along(chosen: Sequence[int]) -> Iterator[int]:
+        return offsets([x.shape[axis] for axis in chosen], [x.strides[axis] for axis in chosen])
 
-    within = offsets(axes)
-    for start in offsets([axis for axis in range(len(x.shape)) if axis not in axes]):
+    within = list(along(axes))
+    for start in along([axis for axis in range(len(x.shape)) if axis not in axes]):
         yield [x.values[start + offset] for offset in within]
 
 
