@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .._core import arguments, dtypes
 from .._core.errors import TfjsError
 from .._core.shapes import Layout
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import Ints, Shape, TensorLike
 from .._core.windows import Pad, RoundingMode, check_strides_or_dilations, per_axis, place_windows
 from .._specs.pooling import Dilation, Pool, PoolArgmax, PoolRule
@@ -138,8 +138,7 @@ def max_pool3d(
     """
     arguments.choice(data_format, "data_format", ("NDHWC",))
     x = tf.convert(x, "x", allowed=dtypes.REAL)
-    maxima = _pool(tf, "max", 3, x, filter_size, strides, pad, dim_rounding_mode)
-    return maxima if x.dtype == "float32" else tf.cast(maxima, "float32")
+    return as_float(_pool(tf, "max", 3, x, filter_size, strides, pad, dim_rounding_mode))
 
 
 def avg_pool3d(

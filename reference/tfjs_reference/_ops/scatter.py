@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from .._core import arguments, dtypes
 from .._core.errors import TfjsError, TfjsTypeError
 from .._core.shapes import broadcast
-from .._core.tensor import Tensor
+from .._core.tensor import Tensor, as_float
 from .._core.types import DType, Ints, Shape, TensorLike
 from .._specs.scatter import Diag, GatherND, OneHot, ScatterAdd, ScatterSet, SegmentSum
 from .creation import element_bytes
@@ -141,8 +141,7 @@ def unsorted_segment_sum(
     x = tf.convert(x, "x", allowed=dtypes.REAL)
     ids = tf.convert(segment_ids, "segment_ids", "int32")
     segments = arguments.integer(num_segments, "num_segments", 1)
-    if x.dtype != "float32":
-        x = tf.cast(x, "float32")
+    x = as_float(x)
     if ids.rank != 1 or ids.shape != x.shape[:1]:
         # tfjs gives the ids the rank of x after their first axis, broadcasts, and adds along it.
         ids = tf.reshape(ids, ids.shape[:1] + (1,) * (x.rank - ids.rank) + ids.shape[1:])
