@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from weakref import WeakValueDictionary
 
-import numpy as np
-
 from .._runtime.heap import Block
 from .._runtime.runtime import runtime
 
@@ -25,12 +23,12 @@ _shared: WeakValueDictionary[tuple[int, bytes], Constant] = WeakValueDictionary(
 def shared(block: Block, words: int) -> Constant:
     """A constant with the contents of `block`: an earlier one, if there is one."""
 
-    def contents(block: Block) -> np.ndarray[tuple[int], np.dtype[np.uint32]]:
-        return np.frombuffer(runtime.bytes, np.uint32, words, block.address)
+    def contents(block: Block) -> memoryview:
+        return runtime.bytes[block.address : block.address + 4 * words].cast("I")
 
     key = words, contents(block)[:: words // _SAMPLES + 1].tobytes()
     earlier = _shared.get(key)
-    if earlier and np.array_equal(contents(earlier.block), contents(block)):
+    if earlier and contents(earlier.block) == contents(block):
         return earlier
     constant = _shared[key] = Constant(block)
     return constant
