@@ -53,6 +53,11 @@ class Chain(NamedTuple):
                 words += F64(param).words()
         return [*arguments, words]
 
+    def call(self, code: Code) -> None:
+        """Add the chain as a pass of its own."""
+        assert self.out
+        code.call("elementwise", *self.arguments(), flops=self.out.size * len(self.steps))
+
 
 class Finish(NamedTuple):
     """What a plan has a convolution or a matrix product do to each output while it is in cache.
@@ -74,4 +79,4 @@ def rule_name(spec: Elementwise, first_input: DType) -> str:
 @lowers(Elementwise)
 def elementwise(code: Code, spec: Elementwise, out: Buffer, *inputs: Buffer) -> None:
     step = Step(rule_name(spec, inputs[0].dtype), tuple(range(len(inputs))), spec.params)
-    code.call("elementwise", *Chain(out, inputs, [step]).arguments(), flops=out.size)
+    Chain(out, inputs, [step]).call(code)

@@ -16,8 +16,7 @@ def batch_norm(
     operands = [x, mean, factor, *rest[: spec.has_offset]]
     first = len(operands)
     steps = [Step("sub_f32", (0, 1)), Step("mul_f32", (first, 2)), Step("add_f32", (first + 1, 3))]
-    chain = Chain(out, operands, steps[: first - 1])
-    code.call("elementwise", *chain.arguments(), flops=3 * out.size)
+    Chain(out, operands, steps[: first - 1]).call(code)
 
 
 def _settings(spec: LocalResponse) -> list[Argument]:

@@ -165,4 +165,4 @@ def multiply(
     flops = 2 * matrices * columns * terms
     code.call(shortcut.kernel if shortcut else "product", *arguments, flops=flops)
     if chain.steps and not finish.chain.steps:
-        code.call("elementwise", *chain.arguments(), flops=out.size * len(chain.steps))
+        chain.call(code)

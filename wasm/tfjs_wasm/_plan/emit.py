@@ -75,7 +75,7 @@ class PlanCode(Code):
             options = {"finish": finish} if finish != Finish() else {}
             lower(self, node.spec, list(map(self.buffer_of, node.inputs)), outputs, **options)
         elif outputs[0].size:
-            self.call("elementwise", *chain.arguments(), flops=outputs[0].size * len(chain.steps))
+            chain.call(self)
         self._keep_constants(self.commands[first_command:])
         for x in node.reads:
             if is_constant(x) and not self._reads_left[id(x._storage)]:

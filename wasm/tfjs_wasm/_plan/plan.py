@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from tfjs_reference._core.tensor import Tensor
 
 from .._runtime.code import encode, word_count
-from .._runtime.eager import SMALL
+from .._runtime.eager import is_small
 from .._runtime.runtime import runtime
 from . import profile
 from .arena import place
@@ -59,7 +59,7 @@ class Plan:
         self.commands = code.commands
         self._specs = [command.spec for command in code.commands]
         self._program = runtime.store(encode(code.commands, places))
-        self._small = sum(code.slot_words) + sum(c.flops for c in code.commands) < SMALL
+        self._small = is_small(code)
 
     def __call__(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         if not (self._small or runtime.workers.started):

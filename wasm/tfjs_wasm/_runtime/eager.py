@@ -25,6 +25,10 @@ SMALL = 4096
 _storage_of, _address_of = attrgetter("_storage"), attrgetter("address")
 
 
+def is_small(code: Code) -> bool:
+    return sum(code.slot_words) + sum(command.flops for command in code.commands) < SMALL
+
+
 def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
     """Lower a spec to a program whose slots are the inputs, the outputs, and then scratch."""
     layouts = spec.outputs
@@ -32,7 +36,7 @@ def eager_kernel(tf: Engine, spec: Spec, inputs: Sequence[Layout]) -> Kernel:
     lower(code, spec, list(map(code.buffer, inputs)), list(map(code.buffer, layouts)))
     specs = [spec] * len(code.commands)
     sizes = [4 * words for words in code.slot_words[len(inputs) :]]
-    small = sum(code.slot_words) + sum(command.flops for command in code.commands) < SMALL
+    small = is_small(code)
     if small and len(layouts) == len(sizes) == 1 and len(inputs) in (1, 2):
         places = {1: (1, 0), 2: (2, 0), len(inputs) + 1: (3, 0)}
         program = runtime.store(encode(code.commands, places))

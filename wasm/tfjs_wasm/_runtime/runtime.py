@@ -34,7 +34,7 @@ def _packer(slots: int) -> Callable[..., None]:
 
 class Runtime:
     def __init__(self) -> None:
-        self._compiled = compiled = load()
+        compiled = load()
         self._main = Instance(compiled)
         self.heap = Heap(compiled.memory, self._main.read_global("__heap_base"), compiled.capacity)
         self.workers = Workers(compiled, self._main, self.heap)
