@@ -62,11 +62,14 @@ class SimpleRNNCell(Cell):
         self.activation = read_activation(options, default="tanh")
 
     def build_states(self, shape: Shape) -> list[Shape]:
-        self.add_weight("kernel", [shape[-1], self.gates * self.units])
-        self.add_weight("recurrent_kernel", [self.units, self.gates * self.units])
+        self.add_kernels(shape)
         if self.use_bias:
             self.add_weight("bias", self.bias_shape())
         return self.state_shapes_for(shape)
+
+    def add_kernels(self, shape: Shape) -> None:
+        self.add_weight("kernel", [shape[-1], self.gates * self.units])
+        self.add_weight("recurrent_kernel", [self.units, self.gates * self.units])
 
     def bias_shape(self) -> list[int]:
         return [self.gates * self.units]
@@ -146,13 +149,10 @@ class ConvLSTM2DCell(LSTMCell):
         self.channels_first = options.channels_first()
         self.gate_axis = 1 if self.channels_first else 3
 
-    def build_states(self, shape: Shape) -> list[Shape]:
+    def add_kernels(self, shape: Shape) -> None:
         _, channels = split_shape(shape, self.channels_first)
         self.add_weight("kernel", [*self.window.size, channels, 4 * self.units])
         self.add_weight("recurrent_kernel", [*self.window.size, self.units, 4 * self.units])
-        if self.use_bias:
-            self.add_weight("bias", self.bias_shape())
-        return self.state_shapes_for(shape)
 
     def state_shapes_for(self, shape: Shape) -> list[Shape]:
         sizes = self.window.output_sizes(split_shape(shape, self.channels_first)[0])
