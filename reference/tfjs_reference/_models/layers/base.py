@@ -179,6 +179,11 @@ def unrecorded(tf: Ops) -> AbstractContextManager[None]:
     return tf.watching((), tf.thread.tracer)
 
 
+def merge_steps(tf: Ops, x: Tensor) -> Tensor:
+    """Join the batch and time axes, so that all steps are computed at once."""
+    return tf.reshape(x, [x.shape[0] * x.shape[1], *x.shape[2:]])
+
+
 def pad_rank(tf: Ops, x: Tensor, rank: int) -> Tensor:
     """Append axes of size 1, which lines a mask up with the tensor that it masks."""
     return tf.reshape(x, [*x.shape, *[1] * (rank - x.rank)])

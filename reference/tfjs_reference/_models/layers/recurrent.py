@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..._core.errors import TfjsError, TfjsMemoryError
 from ..._core.limits import MAX_OUTPUTS
 from ..._core.tensor import Tensor, as_float
-from .base import Layer, Run, pad_rank
+from .base import Layer, Run, merge_steps, pad_rank
 from .cells import Cell, StackedRNNCells, read_cell
 from .options import Options, Shape
 
@@ -131,7 +131,7 @@ class RNN(Layer):
         batch, length = x.shape[:2]
         if drop.training:
             return [self.cell.project(tf, step, drop) for step in tf.unstack(x, 1)]
-        merged = self.cell.project(tf, tf.reshape(x, [batch * length, *x.shape[2:]]), drop)
+        merged = self.cell.project(tf, merge_steps(tf, x), drop)
         return tf.unstack(tf.reshape(merged, [batch, length, *merged.shape[1:]]), 1)
 
     def _kept(self, run: Run, x: Tensor) -> Tensor | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..._core.errors import TfjsError
 from ..._core.tensor import Tensor, as_float
-from .base import Layer, Run, SimpleLayer
+from .base import Layer, Run, SimpleLayer, merge_steps
 from .options import Options, Shape
 from .recurrent import RNN
 
@@ -36,8 +36,8 @@ class TimeDistributed(SimpleLayer):
             steps = [self.layer.call(run.with_mask(None), [step])[0] for step in tf.unstack(x, 1)]
             return tf.stack(steps, 1)
         mask = run.masks[0]
-        mask = _merge_steps(tf, mask) if mask is not None and mask.rank > 2 else None
-        (y,) = self.layer.call(run.with_mask(mask), [_merge_steps(tf, x)])
+        mask = merge_steps(tf, mask) if mask is not None and mask.rank > 2 else None
+        (y,) = self.layer.call(run.with_mask(mask), [merge_steps(tf, x)])
         return tf.reshape(y, [batch, length, *y.shape[1:]])
 
     def children(self) -> list[tuple[str, Layer]]:
@@ -113,10 +113,6 @@ class Bidirectional(Layer):
             case "mul":
                 return [tf.mul(ahead, behind)]
         return [ahead, behind]
-
-
-def _merge_steps(tf: Ops, x: Tensor) -> Tensor:
-    return tf.reshape(x, [x.shape[0] * x.shape[1], *x.shape[2:]])
 
 
 def _read_rnn(options: Options, entry: Any) -> RNN:
