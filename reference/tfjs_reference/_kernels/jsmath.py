@@ -1,8 +1,11 @@
 """JavaScript's arithmetic on doubles, which gives NaN or an infinity where Python raises."""
 
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterable
+from functools import reduce
 from math import inf, isfinite, isnan, nan
+from typing import Any
 
 
 def _total(function: Callable[[float], float], *, odd: bool = False) -> Callable[[float], float]:
@@ -41,6 +44,11 @@ def floor(x: float) -> float:
 
 def ceil(x: float) -> float:
     return -floor(-x)
+
+
+def add_up(terms: Iterable[Any]) -> Any:
+    """Add from left to right. Not sum(), which compensates for rounding in newer Pythons."""
+    return reduce(operator.add, terms, 0)
 
 
 def divide(a: float, b: float) -> float:

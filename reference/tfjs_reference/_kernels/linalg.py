@@ -13,10 +13,7 @@ from .registry import Array, kernel
 
 
 def _total(terms: Iterable[float]) -> float:
-    total = 0.0
-    for term in terms:
-        total += term
-    return f32(total)
+    return f32(js.add_up(terms))
 
 
 def _dot(a: Sequence[float], b: Sequence[float]) -> float:

@@ -2,17 +2,16 @@
 
 import operator
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from math import prod
 from typing import Any
 
 from .._specs.matmul import MatMul
+from . import jsmath as js
 from .registry import Array, kernel
 
 
 def dot(a: Sequence[Any], b: Sequence[Any]) -> Any:
-    # Not sum(), which compensates for rounding in newer Pythons.
-    return reduce(operator.add, map(operator.mul, a, b), 0)
+    return js.add_up(map(operator.mul, a, b))
 
 
 def _lines(x: Array, index: int, *, columns: bool) -> list[Sequence[Any]]:

@@ -24,11 +24,6 @@ def groups(x: Array, axes: Sequence[int]) -> Iterator[list[Any]]:
         yield [x.values[start + offset] for offset in within]
 
 
-def _total(values: Sequence[Any]) -> Any:
-    # Not sum(), which compensates for rounding in newer Pythons.
-    return reduce(operator.add, values, 0)
-
-
 def _times(a: Any, b: Any) -> Any:
     return to_int32(a * b) if isinstance(b, int) else a * b
 
@@ -45,9 +40,9 @@ def _extreme(beats: Callable[[Any, Any], bool]) -> Callable[[list[Any]], Any]:
 
 
 _REDUCTIONS: dict[str, Callable[[list[Any]], Any]] = {
-    "sum": _total,
+    "sum": js.add_up,
     # tfjs divides first, so the mean of nothing is 0.
-    "mean": lambda values: _total([to_float32(v / to_float32(len(values))) for v in values]),
+    "mean": lambda values: js.add_up([to_float32(v / to_float32(len(values))) for v in values]),
     "prod": lambda values: reduce(_times, values, 1),
     "max": _extreme(operator.gt),
     "min": _extreme(operator.lt),
@@ -96,5 +91,5 @@ def softmax(spec: Softmax, x: Array) -> Iterator[float]:
     for row in groups(x, [len(x.shape) - 1]):
         largest = _REDUCTIONS["max"](row)
         powers = [to_float32(js.exp(to_float32(value - largest))) for value in row]
-        total = to_float32(_total(powers))
+        total = to_float32(js.add_up(powers))
         yield from (js.divide(power, total) for power in powers)
