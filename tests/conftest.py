@@ -45,6 +45,17 @@ def guarded_memory():
 
 
 @pytest.fixture
+def threads():
+    """Sets the number of threads until the test ends."""
+    # Imported here, so that wasmtime's signal handlers come after those of pytest's faulthandler.
+    import tfjs_wasm
+
+    before = tfjs_wasm.get_threads_count()
+    yield tfjs_wasm.set_threads_count
+    tfjs_wasm.set_threads_count(before)
+
+
+@pytest.fixture
 def run_python():
     """Run a script in a new interpreter, and return what it prints."""
 

@@ -47,13 +47,6 @@ CASES = {
 }
 
 
-@pytest.fixture
-def threads():
-    before = tf.get_threads_count()
-    yield tf.set_threads_count
-    tf.set_threads_count(before)
-
-
 @pytest.mark.parametrize("name", CASES)
 def test_results_match_numpy_on_any_number_of_threads(name, threads):
     ours, numpys = CASES[name] if isinstance(CASES[name], tuple) else [CASES[name]] * 2

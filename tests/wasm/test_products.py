@@ -187,15 +187,12 @@ def test_depthwise_over_long_rows(channels, taps, before):
         ("depthwise_conv2d", (30, 30, 40), (3, 3, 40, 1)),
     ],
 )
-def test_threads_do_not_change_a_bit(op, x, filter):
+def test_threads_do_not_change_a_bit(op, x, filter, threads):
     x, filter = tf.random_normal(x, seed=1), tf.random_normal(filter, seed=2)
-    geometry, usual, results = () if op == "mat_mul" else (1, "same"), tf.get_threads_count(), []
-    try:
-        for threads in (1, 3):
-            tf.set_threads_count(threads)
-            results.append(getattr(tf, op)(x, filter, *geometry).numpy())
-    finally:
-        tf.set_threads_count(usual)
+    geometry, results = () if op == "mat_mul" else (1, "same"), []
+    for count in (1, 3):
+        threads(count)
+        results.append(getattr(tf, op)(x, filter, *geometry).numpy())
     np.testing.assert_array_equal(*results)
 
 

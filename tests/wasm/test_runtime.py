@@ -44,20 +44,16 @@ def test_a_faulty_command_is_an_error_and_work_goes_on():
     assert x.sum().item() == 4
 
 
-def test_a_fault_on_any_thread_leaves_the_pool_usable():
+def test_a_fault_on_any_thread_leaves_the_pool_usable(threads):
     count = 1_000_000
     x, indices = tf.ones([2]), tf.zeros([count // 2], "int32")
     # The second batch is missing, and workers start from the back.
     faulty = Gather((count,), "float32", batch=2, outer=1, rows=2, count=count // 2, slice=1)
-    before = tf.get_threads_count()
-    tf.set_threads_count(3)
-    try:
-        for _ in range(20):
-            with pytest.raises(tf.TfjsError, match="internal fault"):
-                tf._tf.run(faulty, x, indices)
-            assert tf.ones([count]).sum().item() == count
-    finally:
-        tf.set_threads_count(before)
+    threads(3)
+    for _ in range(20):
+        with pytest.raises(tf.TfjsError, match="internal fault"):
+            tf._tf.run(faulty, x, indices)
+        assert tf.ones([count]).sum().item() == count
 
 
 def test_the_kernel_of_gather_leaves_zero_outside_its_input(tf):
