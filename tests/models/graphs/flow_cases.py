@@ -13,9 +13,9 @@ COUNTS = [{"x": wave(2), "n": np.array(n)} for n in (3, 0, 1, 5)]
 CHOICES = [{"x": wave(2), "p": np.array(p)} for p in (True, False, True)]
 
 
-def case(build):
+def case(build, name=None):
     g = Graph()
-    CASES[build.__name__] = (g, *build(g))
+    CASES[name or build.__name__] = (g, *build(g))
 
 
 def cell(g, x):
@@ -166,8 +166,7 @@ def while_case(op):
 
 for make, ops in [(if_case, ("If", "StatelessIf")), (while_case, ("While", "StatelessWhile"))]:
     for op in ops:
-        graph = Graph()
-        CASES[op] = (graph, *make(op)(graph))
+        case(make(op), op)
 
 
 @case
@@ -263,8 +262,7 @@ def table_case(version, fill):
 
 for version in ("", "V2"):
     for fill in ("InitializeTable", "LookupTableImport"):
-        graph = Graph()
-        CASES[fill + version] = (graph, *table_case(version, fill)(graph))
+        case(table_case(version, fill), fill + version)
 
 
 @case
