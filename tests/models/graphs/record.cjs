@@ -1,6 +1,8 @@
-// Runs the graph models that record.py sends on standard input, on tfjs's cpu backend.
+// Runs the graph models that record.py sends on standard input, on tfjs's cpu backend:
+// node record.cjs TFJS_FOLDER
 console.log = console.warn = () => {};
-const tf = require('@tensorflow/tfjs');
+const path = require('path');
+const tf = require('module').createRequire(path.join(process.argv[2], 'package.json'))('@tensorflow/tfjs');
 
 const plain = value =>
   typeof value !== 'number' ? value

@@ -5,13 +5,12 @@ Run `python -m models.graphs.record` in tests/. It needs Node and npm.
 
 import base64
 import json
-import os
 import subprocess
 from pathlib import Path
 
 from models.graphs import flow_cases, op_cases
 from models.graphs.builder import dtype_of
-from tfjs_conformance._sides.tfjs import tfjs_folder
+from tfjs_conformance._sides.tfjs import TFJS_VERSION, node_command
 
 HERE = Path(__file__).parent
 ANSWERS = HERE / "answers.jsonl"
@@ -33,10 +32,8 @@ def ask_tfjs():
         }
         for name, (graph, outputs, runs) in CASES.items()
     ]
-    command = ["node", HERE / "record.cjs"]
-    given = json.dumps(jobs).encode()
-    env = os.environ | {"NODE_PATH": str(tfjs_folder() / "node_modules")}
-    return subprocess.check_output(command, input=given, env=env)
+    command = node_command(HERE / "record.cjs", TFJS_VERSION)
+    return subprocess.check_output(command, input=json.dumps(jobs).encode())
 
 
 def recorded():
