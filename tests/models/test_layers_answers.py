@@ -64,11 +64,16 @@ def test_every_layer_class_and_activation_has_a_recorded_model():
     assert set(_IN_TFJS) <= set(re.findall(r'"activation": "(\w+)"', text))
 
 
-@pytest.mark.parametrize("name", recorded())
+# For these, tfjs computes another shape than it declares.
+MISDECLARED = {
+    "conv1d channels first",
+    "concatenate along -2",
+    "separable channels first on one row",
+}
+
+
+@pytest.mark.parametrize("name", [name for name in recorded() if name not in MISDECLARED])
 def test_declared_output_shapes(name, tmp_path):
-    # For these, tfjs computes another shape than it declares.
-    if name in ("conv1d channels first", "concatenate along -2") or name.endswith("on one row"):
-        return
     model = tfjs_wasm.load_model(write_recorded(name, tmp_path))
     for port, output in zip(model.outputs, recorded()[name]["calls"][0], strict=True):
         assert all(a in (None, b) for a, b in zip(port.shape, output["shape"], strict=True))
