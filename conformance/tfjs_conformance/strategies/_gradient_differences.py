@@ -65,10 +65,6 @@ def _one_part(x: Any, sizes: Any, *_: Any) -> bool:
     return bool(sizes == 1 or np.shape(sizes) == (1,))
 
 
-def _has_other_ids(x: Any, ids: Any, segments: int, *_: Any) -> bool:
-    return np.shape(ids) != np.shape(x)[:1] or bool(np.any(np.asarray(ids) >= segments))
-
-
 # From a call's arguments, padded with None, with arrays for tensors and None for defaults.
 _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("maximum minimum squared_difference prelu", "a broadcast is summed back", _broadcasts),
@@ -79,7 +75,6 @@ _FAULTS: list[tuple[str, str, Callable[..., Any]]] = [
     ("tile", "at any rank", lambda x, *_: not 1 <= np.ndim(x) <= 4),
     ("image.grayscale_to_rgb", "at any rank", lambda x, *_: np.ndim(x) > 4),
     ("broadcast_to", "at any rank", lambda x, shape, *_: len(shape) > 4),
-    ("unsorted_segment_sum", "for any ids", _has_other_ids),
     ("where", "at any rank", lambda *a: max(map(np.ndim, a)) > 4),
     ("linalg.band_part", "of one matrix", lambda x, *_: math.prod(np.shape(x)[:-2]) == 1),
     ("split", "into one part", _one_part),
