@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._case import Tolerance
+from .._model.serving import listed_outputs
 from .._values import TensorData, Value
 
 _LONG_SUMS = Tolerance(1e-3, 1e-3)
@@ -95,12 +96,10 @@ def _model_run(model: Any, arrays: Sequence[Any]) -> Callable[[], Any]:
     """A run from arrays to arrays, as a program would make it."""
 
     def run() -> list[Any]:
-        outputs = model.predict(arrays)
-        tensors = list(outputs.values()) if isinstance(outputs, dict) else outputs
-        tensors = tensors if isinstance(tensors, list) else [tensors]
+        tensors = listed_outputs(model.predict(arrays))
         for y in tensors:
             y.numpy()
-        return list(tensors)
+        return tensors
 
     return run
 

@@ -37,7 +37,7 @@ def run_model(
     with tempfile.TemporaryDirectory() as folder:
         document = {"modelTopology": json.loads(topology)}
         model = tf.load_model(write_model(Path(folder), document, entries, data))
-    return _listed(model.predict(inputs))
+    return listed_outputs(model.predict(inputs))
 
 
 def trace_model(tf: Any, path: str, inputs: list[Any], output: str, copy: CopyOut) -> list[Any]:
@@ -59,10 +59,10 @@ def trace_model(tf: Any, path: str, inputs: list[Any], output: str, copy: CopyOu
             layers_inspection.watch(model, inputs, note)
         else:
             names = _names(path)
-            for name, y in zip(names, _listed(model.execute(inputs, names)), strict=True):
+            for name, y in zip(names, listed_outputs(model.execute(inputs, names)), strict=True):
                 writer.add(Place((), name), Step([copy(y)]))
             model = tf.load_model(path)  # It may have states.
-    return _listed(model.predict(inputs))
+    return listed_outputs(model.predict(inputs))
 
 
 def _names(path: str) -> list[str]:
@@ -73,7 +73,7 @@ def _names(path: str) -> list[str]:
     return [layer.name for layer in model.layers]
 
 
-def _listed(outputs: Any) -> list[Any]:
+def listed_outputs(outputs: Any) -> list[Any]:
     if isinstance(outputs, dict):
         return list(outputs.values())
     return outputs if isinstance(outputs, list) else [outputs]
