@@ -41,7 +41,7 @@ def compare_model(
             model = tfjs_wasm.load_model(options.model)
             parts = parts_of(model)
             arrays = _read_activations(Path(options.against)) if is_file else None
-            inputs = _read_inputs(options, artifacts, model, is_file, report)
+            inputs = _read_inputs(options, artifacts, model, arrays, report)
             path = stage(artifacts, Path(stack.enter_context(tempfile.TemporaryDirectory())))
         except TfjsError as error:
             raise ConformanceError(error.cause) from None
@@ -91,14 +91,18 @@ def _read_activations(path: Path) -> dict[str, Any]:
 
 
 def _read_inputs(
-    options: argparse.Namespace, artifacts: Artifacts, model: Model, is_file: bool, report: Report
+    options: argparse.Namespace,
+    artifacts: Artifacts,
+    model: Model,
+    activations: dict[str, Any] | None,
+    report: Report,
 ) -> list[TensorData]:
     ports = input_ports(model)
+    paths = options.inputs
     # Activations mean nothing without the very input that gave them.
-    paths = options.inputs or [Path(options.against)] * is_file
-    if is_file and not options.inputs:
-        names = _read_activations(paths[0])
-        if missing := [port.key for port in ports if not names.keys() & {port.key, port.name}]:
+    if activations is not None and not paths:
+        paths, names = [Path(options.against)], activations.keys()
+        if missing := [port.key for port in ports if not names & {port.key, port.name}]:
             raise ConformanceError(f"give the INPUT, or add {missing} to {paths[0]}")
     values = input_files.given_or_made_up(paths, ports, artifacts, options)
     report.facts["input"] = ", ".join(map(str, paths)) or "seeded random numbers"
