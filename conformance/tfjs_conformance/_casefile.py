@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import os
+import re
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -66,3 +67,11 @@ def write_cases(path: str | os.PathLike[str], cases: Iterable[Case], source: str
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     partial.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
     partial.replace(path)
+
+
+def save_finding(folder: Path, case: Case, identity: object, source: str) -> Path:
+    """Write one case to a file named after its op and a checksum of the JSON value `identity`."""
+    stem = re.sub(r"\W", "_", case.op)
+    path = folder / f"{stem}-{zlib.crc32(to_line(identity)):08x}.jsonl"
+    write_cases(path, [case], source)
+    return path

@@ -5,17 +5,15 @@ from __future__ import annotations
 import argparse
 import contextlib
 import random
-import re
 import time
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
 from tfjs_wasm._cli.options import positive
 
 from .._case import Case
-from .._casefile import write_cases
-from .._encoding import encode, to_line
+from .._casefile import save_finding
+from .._encoding import encode
 from .._judge import Verdict
 from . import _options
 
@@ -48,13 +46,9 @@ def add_parser(subparsers: _options.Subparsers) -> None:
 
 
 def _save(case: Case, verdict: Verdict, folder: Path, source: str) -> Path:
-    stem = re.sub(r"\W", "_", case.op)
-    path = folder / f"{stem}-{zlib.crc32(to_line(encode(case.program))):08x}.jsonl"
     # The marks did not excuse these two sides, so they must not excuse the replay.
-    write_cases(
-        path, [replace(case, expected=verdict.expected, malformed=None, difference=None)], source
-    )
-    return path
+    unmarked = replace(case, expected=verdict.expected, malformed=None, difference=None)
+    return save_finding(folder, unmarked, encode(case.program), source)
 
 
 def run(options: argparse.Namespace) -> int:

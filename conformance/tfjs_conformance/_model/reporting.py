@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 import math
-import re
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .._casefile import write_cases
+from .._casefile import save_finding
 from .._compare import describe
-from .._encoding import encode, to_line
+from .._encoding import encode
 from .._report import Finding, Plot, Point, Report, Terminal
 from .._values import TensorData
 from .diagnosis import Judgement
@@ -62,10 +60,7 @@ def add_findings(
         record["attributes"] = json.loads(details["Attributes"], parse_constant=str)
         record["message"] = step.message
         if step.case and len(seen) <= most_saved:
-            checksum = zlib.crc32(to_line([step.key, encode(step.case.program)]))
-            stem = re.sub(r"\W", "_", step.part.op)
-            path = folder / f"{stem}-{checksum:08x}.jsonl"
-            write_cases(path, [step.case], source)
+            path = save_finding(folder, step.case, [step.key, encode(step.case.program)], source)
             details["Saved as"] = record["case"] = str(path)
         name, (impl,) = str(step.key.place), report.impls
         report.findings.append(Finding(step.part.op, name, impl, step.message, details))
