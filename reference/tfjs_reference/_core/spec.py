@@ -25,6 +25,11 @@ class Spec:
         """Overridden by a kernel with several outputs, or none."""
         return (Layout(self.shape, self.dtype),)
 
+    @property
+    def can_refuse(self) -> bool:
+        """Whether the kernel checks its data, and so runs even if nothing needs its outputs."""
+        return type(self).refusal is not Spec.refusal
+
     def refusal(self, first: int, second: int = 0, third: int = 0, /) -> TfjsError:
         """The error for data that the kernel rejects, from the numbers that it reports."""
         raise NotImplementedError

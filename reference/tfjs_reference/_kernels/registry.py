@@ -49,7 +49,7 @@ def reference_kernel(tf: Engine, spec: Spec) -> Kernel:
     single = kind.outputs is Spec.outputs
 
     def run(*inputs: Tensor) -> list[Tensor]:
-        if single and 0 in spec.shape and kind.refusal is Spec.refusal:
+        if single and 0 in spec.shape and not spec.can_refuse:
             return [tf.from_values([], spec.shape, spec.dtype)]
         result = function(spec, *[Array(x._layout, x._values()) for x in inputs])
         outputs = zip([result] if single else result, spec.outputs, strict=True)

@@ -37,6 +37,6 @@ def lower(
         importlib.import_module(
             kind.__module__.replace("tfjs_reference._specs", "tfjs_wasm._lowering")
         )
-    if any(out.size for out in outputs) or kind.refusal is not Spec.refusal:
+    if any(out.size for out in outputs) or spec.can_refuse:
         code.spec = spec
         _LOWERINGS[kind](code, spec, *outputs, *inputs, **options)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tfjs_reference._core.spec import Spec
 from tfjs_reference._core.tensor import Tensor
 from tfjs_reference._specs.elementwise import Elementwise
 from tfjs_reference._specs.movement import Concat, Pad, Slice, Tile, Transpose
@@ -17,8 +16,7 @@ def drop_unused(graph: Graph) -> None:
     needed = {x._storage for x in graph.outputs if not is_constant(x)}
     kept = []
     for node in reversed(graph.nodes):
-        checks = type(node.spec).refusal is not Spec.refusal
-        if checks or any(out._storage in needed for out in node.outputs):
+        if node.spec.can_refuse or any(out._storage in needed for out in node.outputs):
             needed.update(x._storage for x in node.reads)
             kept.append(node)
     graph.nodes = kept[::-1]
