@@ -23,6 +23,7 @@ __all__ = [
     "ModelLayer",
     "SymbolicTensor",
 ]
+NOT_IN_TFJS = ["example_model_path", "register_layer", "deregister_layer"]
 
 
 def example_model_path(tf: Ops) -> Path:
